@@ -1,0 +1,1 @@
+"""Files that ship with SPDDA. Installed as `spdda_resources`."""

@@ -1,0 +1,1 @@
+"""SPDDA without its window."""

@@ -1,0 +1,1 @@
+"""Classes, and the rasters and regions that place them on a scene."""

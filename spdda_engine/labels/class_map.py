@@ -1,0 +1,24 @@
+"""A class for each pixel of a grid: training labels, a reference, or a finished map."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from spdda_engine.arrays import Integers
+from spdda_engine.labels.classes import LabelClass
+from spdda_engine.scene.grid import Grid
+
+
+@dataclass(frozen=True, eq=False)
+class ClassMap:
+    grid: Grid
+    ids: Integers  # rows × columns, uint8 or uint16; 0 is unlabelled, or no data
+    classes: tuple[LabelClass, ...]  # every id in use, and maybe more
+    files: tuple[Path, ...] = ()  # all that it was made from; no export may replace one
+    notes: tuple[str, ...] = ()  # what the user should know of how it was made
+
+    def counts(self) -> dict[LabelClass, int]:
+        ids, pixels = np.unique(self.ids, return_counts=True)
+        found = dict(zip(ids.tolist(), pixels.tolist(), strict=True))
+        return {entry: found.get(entry.id, 0) for entry in self.classes}

@@ -1,0 +1,1 @@
+"""From a model and a scene to maps and files."""

@@ -1,0 +1,1 @@
+"""The networks and losses of SPDDA. Needs only torch."""

@@ -1,0 +1,1 @@
+"""Scenes: their grids, bands and pixels, and one reader for each format."""
