@@ -84,7 +84,7 @@ class Scene:
 
     def _decode(self, stored: Array, bands: Integers) -> Pixels:
         missing = self._missing(stored)
-        valid = stored.any(axis=-1)
+        valid = np.asarray(stored.any(axis=-1))
         with np.errstate(over="ignore", invalid="ignore"):  # only where there is no data
             gain, offset = (np.broadcast_to(term, len(self.bands))[bands] for term in (self.gain, self.offset))
             values = np.multiply(stored, gain, dtype=np.float32)

@@ -1,4 +1,4 @@
-"""What the user can set for a training. One record drives the window's form and the flags, and is saved with the model."""
+"""What the user can set for a training. One record drives the form and the flags, and is saved with the model."""
 
 from typing import Literal
 
