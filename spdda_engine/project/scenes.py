@@ -1,0 +1,87 @@
+"""A scene's place in a project: its file, the user's choices about its bands, and its regions."""
+
+import hashlib
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from spdda_engine.errors import SpddaError
+from spdda_engine.labels.regions import Region, Role, Shape, rasterise
+from spdda_engine.scene.bands import Bands
+from spdda_engine.scene.scene import Scene
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex
+
+
+@dataclass(frozen=True, slots=True)
+class BandChoices:
+    """None leaves a matter to the file."""
+
+    good: tuple[bool, ...] | None = None
+    wavelengths: tuple[float, ...] | None = None  # nm
+    fwhm: tuple[float, ...] | None = None  # nm; goes with the wavelengths
+
+    def applied_to(self, scene: Scene) -> Scene:
+        from spdda_engine.scene.wavelengths import give_wavelengths
+
+        if self.wavelengths is not None:
+            fwhm = None if self.fwhm is None else np.array(self.fwhm)
+            scene = give_wavelengths(scene, Bands(scene.bands.good, np.array(self.wavelengths), fwhm))
+        return scene if self.good is None else replace(scene, bands=replace(scene.bands, good=np.array(self.good)))
+
+
+@dataclass(frozen=True, eq=False)
+class SceneEntry:
+    name: str
+    path: Path  # absolute; stored relative to the project
+    shape: Shape
+    band_count: int
+    variable: str | None = None
+    bands: BandChoices = BandChoices()
+    regions: tuple[Region, ...] = ()
+    id: str = field(default_factory=new_id)
+
+    def open(self) -> Scene:
+        """The scene with the user's band choices."""
+        return self.bands.applied_to(self.open_file())
+
+    def open_file(self) -> Scene:
+        from spdda_engine.scene.open import open_scene
+
+        scene = open_scene(self.path, variable=self.variable)
+        if (scene.grid.shape, len(scene.bands)) != (self.shape, self.band_count):
+            raise SpddaError(
+                f"{self.path.name} has {scene.grid.rows} × {scene.grid.cols} pixels and {len(scene.bands)} bands, but "
+                f"the project's scene has {self.shape[0]} × {self.shape[1]} and {self.band_count}. "
+                "Find the original file, or add this one as a new scene."
+            )
+        return scene
+
+    def class_ids(self, role: Role) -> set[int]:
+        """The classes that have regions of this role."""
+        return {region.class_id for region in self.regions if region.role == role}
+
+    @cached_property
+    def training_fingerprint(self) -> str:
+        """Changes with the training pixels and the band choices, and with nothing else."""
+        return self._fingerprint(["training"])
+
+    @cached_property
+    def mapping_fingerprint(self) -> str:
+        """Changes with the corrections and the band choices, and with nothing else."""
+        return self._fingerprint(["correction"])
+
+    def _fingerprint(self, roles: Sequence[Role]) -> str:
+        choices = self.bands.good, self.bands.wavelengths, self.bands.fwhm
+        digest = hashlib.sha256(repr(choices).encode())
+        if any(region.role in roles for region in self.regions):
+            ids = rasterise(self.regions, self.shape, roles)
+            labelled = ids > 0
+            digest.update(np.packbits(labelled).tobytes() + ids[labelled].astype("<u2").tobytes())
+        return digest.hexdigest()

@@ -1,0 +1,89 @@
+"""The project file: a ZIP archive of `project.json` and the models and maps that it names."""
+
+import json
+import os
+import re
+import zipfile
+import zlib
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from spdda_engine.errors import SpddaError
+from spdda_engine.files import atomic
+from spdda_engine.project.edits import LAST_CLASS_ID
+from spdda_engine.project.project import Project
+
+SUFFIX = ".spdda-project"
+PROJECT_PATTERNS = (("SPDDA project", ("*" + SUFFIX,)),)
+VERSION = 1
+INDEX = "project.json"
+LARGEST_CONTENT = 8 * 2**30
+
+
+def is_project(path: Path) -> bool:
+    return path.suffix.lower() == SUFFIX
+
+
+def save_project(project: Project, path: Path) -> None:
+    """Replace the file in one step, so that a fault leaves the last version whole."""
+    folder = path.resolve().parent
+    project = replace(
+        _with_paths(project, lambda scene: _relative(scene, folder)),
+        looks={scene_id: look for scene_id, look in project.looks.items() if project.scene(scene_id)},
+        maps=tuple(one for one in project.maps if project.scene(one.scene_id) and project.run(one.run_id)),
+    )
+    blobs: dict[str, bytes] = {}
+    stored = TypeAdapter(Project).dump_python(project, mode="json", context=blobs)
+    for entry, scene in zip(stored["scenes"], project.scenes, strict=True):
+        entry["path"] = scene.path.as_posix()
+    with atomic(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
+        archive.writestr(INDEX, json.dumps({"version": VERSION, "project": stored}), zipfile.ZIP_DEFLATED, 1)
+        for name, content in blobs.items():
+            archive.writestr(name, content)
+
+
+def load_project(path: Path) -> Project:
+    """Read a project. Its scenes are not opened, so a missing one loses nothing."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > LARGEST_CONTENT:
+                raise ValueError("too large")
+            index = json.loads(archive.read(INDEX))
+            if index["version"] > VERSION:
+                raise SpddaError(f"{path.name} was saved by a newer SPDDA. Update SPDDA to open it.")
+            blobs = {name: archive.read(name) for name in archive.namelist() if name != INDEX}
+        project = TypeAdapter(Project).validate_python(index["project"], context=blobs)
+        _check(project)
+    except OSError as error:
+        raise SpddaError(f"{path} cannot be read: {error.strerror}. Check its place and its permissions.") from error
+    except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, RuntimeError, TypeError, ValueError) as error:
+        raise SpddaError(f"{path.name} is damaged, or is no SPDDA project. Open another copy of it.") from error
+    folder = path.resolve().parent
+    return _with_paths(project, lambda scene: Path(os.path.normpath(folder / scene)))
+
+
+def _with_paths(project: Project, convert: Callable[[Path], Path]) -> Project:
+    return replace(project, scenes=tuple(replace(entry, path=convert(entry.path)) for entry in project.scenes))
+
+
+def _relative(scene: Path, folder: Path) -> Path:
+    scene = scene.parent.resolve() / scene.name
+    return Path(os.path.relpath(scene, folder)) if scene.anchor == folder.anchor else scene  # else on another drive
+
+
+def _check(project: Project) -> None:
+    """Raise `ValueError` where the parts of a project contradict each other."""
+    classes = [*project.classes, *(entry for stored in project.maps for entry in stored.classes)]
+    sound = all(0 < entry.id <= LAST_CLASS_ID and re.fullmatch("#[0-9a-fA-F]{6}", entry.colour) for entry in classes)
+    class_ids = {entry.id for entry in project.classes}
+    for scene in project.scenes:
+        size, shown = scene.shape[0] * scene.shape[1], project.look(scene.id).bands
+        choices = scene.bands.good, scene.bands.wavelengths, scene.bands.fwhm
+        sound &= all(region.class_id in class_ids and region.pixels.max() < size for region in scene.regions)
+        sound &= all(choice is None or len(choice) == scene.band_count for choice in choices)
+        sound &= len(shown) in (0, 1, 3) and all(0 <= band < scene.band_count for band in shown)
+    if not sound:
+        raise ValueError("contradictory")

@@ -1,0 +1,1 @@
+"""Bringing scenes and labels into the project."""

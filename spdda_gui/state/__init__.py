@@ -1,0 +1,1 @@
+"""What the views share. They talk through it, never to each other."""
