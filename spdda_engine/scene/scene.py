@@ -13,7 +13,11 @@ from spdda_engine.scene.bands import Bands
 from spdda_engine.scene.grid import Grid
 
 ALL = slice(None)
-SAMPLED_LINES, SAMPLED_PER_LINE = 48, 128
+SAMPLED_LINES, SAMPLED_PIXELS, ENOUGH_PIXELS = 48, 6144, 2000
+SAMPLED_BYTES, LARGEST_SAMPLED_WINDOW = 256 * 2**20, 32 * 2**20  # limits on what is decoded for the sample
+USUAL_FILLS = (-9999, -32768)  # no measurement is one of these, so they mark missing data where a file declares none
+HUGE = 1e30  # nor is any as large as this
+GOLDEN_RATIO = 1.618034
 LARGEST_GAP = 0.1  # the share of its bands that a pixel may lack and still have data
 
 # Takes rows and columns (inside the scene; start, stop and step all given) and band numbers. Returns rows × columns ×
@@ -38,6 +42,7 @@ class Scene:
     offset: Floats | float = 0.0
     files: tuple[Path, ...] = ()  # all that the scene is read from; no export may replace one
     notes: tuple[str, ...] = ()  # what was assumed in opening it
+    block: tuple[int, int] | None = None  # the rows and columns that the file decodes together, if more than a line
 
     @classmethod
     def from_array(cls, cube: Array, wavelengths: Floats | None = None, name: str = "array") -> "Scene":
@@ -73,14 +78,43 @@ class Scene:
 
     @cached_property
     def _stored_sample(self) -> Array:
-        row_step, col_step = -(-self.grid.rows // SAMPLED_LINES), -(-self.grid.cols // SAMPLED_PER_LINE)
-        spread = self.read_stored(slice(row_step // 2, None, row_step), slice(None, None, col_step))
-        return spread.reshape(-1, len(self.bands))
+        """Pixels with data. In a sparse mosaic, the search goes on until it has enough or has been everywhere."""
+        windows, planned = self._sampling_windows()
+        found: dict[int, Array] = {}
+        total = 0
+        for place in np.argsort(np.arange(len(windows)) * GOLDEN_RATIO % 1).tolist():  # evenly spread at every stage
+            stored = self.read_stored(*windows[place])
+            present = (~self._missing(stored) & (stored != 0))[..., self.bands.good]
+            rows, cols = np.nonzero(present.any(axis=-1))
+            step = max(1, -(-len(rows) * planned // SAMPLED_PIXELS))
+            found[place] = stored[rows[step // 2 :: step], cols[step // 2 :: step]]
+            total += len(found[place])
+            if len(found) >= planned and total >= ENOUGH_PIXELS:
+                break
+        return np.concatenate([found[place] for place in sorted(found)])
+
+    def _sampling_windows(self) -> tuple[list[tuple[slice, slice]], int]:
+        """Lines, or the file's blocks where lines would mean decoding too much; and how many to read at least."""
+        (rows, cols), pixel_bytes = self.grid.shape, len(self.bands) * self.dtype.itemsize
+        height, width = self.block or (1, cols)
+        if height == 1 or min(rows, SAMPLED_LINES * height) * cols * pixel_bytes <= SAMPLED_BYTES:
+            return [(slice(row, row + 1), ALL) for row in range(rows)], min(rows, SAMPLED_LINES)
+        block_bytes = height * width * pixel_bytes
+        step = -(-block_bytes // LARGEST_SAMPLED_WINDOW)
+        windows = [
+            (slice(top, top + height, step), slice(left, left + width))
+            for top in range(0, rows, height)
+            for left in range(0, cols, width)
+        ]
+        return windows, min(len(windows), max(8, SAMPLED_BYTES // block_bytes), 4 * SAMPLED_LINES)
 
     def _missing(self, stored: Array) -> Mask:
+        missing: Mask = ~(np.abs(stored) < HUGE) if stored.dtype.kind == "f" else np.zeros_like(stored, bool)
         # A nodata of 0 marks only pixels that are 0 throughout: dark water is 0 in some bands.
-        flagged: Mask = stored == self.nodata if self.nodata else np.zeros_like(stored, bool)
-        return flagged | ~np.isfinite(stored) if stored.dtype.kind == "f" else flagged
+        for fill in USUAL_FILLS if self.nodata is None else (self.nodata,):
+            if 0 < abs(fill) < HUGE and (fill > 0 or stored.dtype.kind in "if"):
+                missing |= stored == (int(fill) if fill % 1 == 0 else fill)  # a float would widen whole numbers
+        return missing
 
     def _decode(self, stored: Array, bands: Integers) -> Pixels:
         missing = self._missing(stored)

@@ -1,0 +1,1 @@
+"""Maps and cubes as files that other tools understand."""

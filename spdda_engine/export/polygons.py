@@ -1,0 +1,59 @@
+"""A class map as GeoPackage polygons."""
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pyogrio.errors
+import pyogrio.raw
+import shapely
+from affine import Affine
+from rasterio.features import shapes
+
+from spdda_engine.export.styles import polygon_style
+from spdda_engine.labels.class_map import ClassMap
+from spdda_engine.labels.formats.vectors import STYLES_TABLE
+from spdda_engine.progress import Job
+from spdda_engine.scene.formats.gdal import offline
+
+LAYER = "classes"
+UNPLACED = Affine.scale(1, -1)  # where QGIS draws an image without georeferencing
+
+
+def write_polygons(class_map: ClassMap, path: Path, job: Job) -> None:
+    """One feature for each patch of a class, and one without a shape for each class that has no pixels."""
+    with offline():
+        patches = list(shapes(class_map.ids, class_map.ids > 0, transform=class_map.grid.transform or UNPLACED))
+    rings = [ring for patch, _ in job.track("Tracing polygons", patches) for ring in patch["coordinates"]]
+    ids = [int(value) for _, value in patches]
+    polygons = shapely.from_ragged_array(
+        shapely.GeometryType.POLYGON,
+        np.array([point for ring in rings for point in ring]).reshape(-1, 2),
+        (np.cumsum([0, *map(len, rings)]), np.cumsum([0, *(len(patch["coordinates"]) for patch, _ in patches)])),
+    )
+    classes = {entry.id: entry for entry in class_map.classes}
+    empty = sorted(classes.keys() - set(ids))
+    entries = [classes[value] for value in ids + empty]
+    features = {
+        "class_id": np.array(ids + empty, np.int32),
+        "class_name": np.array([entry.title for entry in entries], object),
+        "colour": np.array([entry.colour for entry in entries], object),
+    }
+    style = {
+        **dict.fromkeys(("f_table_catalog", "f_table_schema", "styleSLD", "description", "owner"), ""),
+        "f_table_name": LAYER,
+        "f_geometry_column": "geom",
+        "styleName": LAYER,
+        "styleQML": polygon_style(class_map.classes, "class_id"),
+    }
+    style_row = {key: np.array([text], object) for key, text in style.items()} | {"useAsDefault": np.array([True])}
+    geometries = shapely.to_wkb(np.append(polygons, [None] * len(empty)))
+    try:
+        with warnings.catch_warnings(action="ignore"):  # that there is no coordinate system, where there is none
+            pyogrio.raw.write(
+                path, geometries, [*features.values()], [*features], layer=LAYER, driver="GPKG",
+                geometry_type="Polygon", crs=class_map.grid.crs, dataset_options={"VERSION": "1.2"},
+            )  # fmt: skip
+            pyogrio.raw.write(path, None, [*style_row.values()], [*style_row], layer=STYLES_TABLE, driver="GPKG")
+    except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
+        raise OSError(str(error)) from None

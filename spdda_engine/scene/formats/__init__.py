@@ -1,0 +1,1 @@
+"""The file formats that scenes and label rasters come in."""

@@ -1,0 +1,153 @@
+"""GeoTIFF, and whatever else GDAL opens."""
+
+import json
+import threading
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from rasterio.enums import ColorInterp
+from rasterio.errors import RasterioIOError
+from rasterio.windows import Window
+
+from spdda_engine.arrays import Array, Integers
+from spdda_engine.errors import SpddaError
+from spdda_engine.files import beside, watch
+from spdda_engine.scene.bands import Bands
+from spdda_engine.scene.formats.band_fields import described
+from spdda_engine.scene.formats.envi import placed
+from spdda_engine.scene.formats.gdal import crs_name, offline, open_dataset
+from spdda_engine.scene.formats.header import Header, field_name
+from spdda_engine.scene.formats.text import read_text
+from spdda_engine.scene.formats.windows import strided_reader
+from spdda_engine.scene.grid import Grid
+from spdda_engine.scene.scene import Reader, Scene
+
+# ENVI's fields, and the names that GDAL, STAC and netCDF give them on each band.
+BAND_TAGS = {
+    "wavelength": (
+        *("wavelength", "central wavelength um", "center wavelength", "central wavelength"),
+        *("eo:center wavelength", "netcdf dim wavelength"),
+    ),
+    "fwhm": ("fwhm", "fwhm um", "full width half max", "eo:full width half max"),
+    "bbl": ("bbl",),
+}
+
+
+def open_raster(path: Path, sidecar: Header | None = None, member: str | None = None) -> Scene:
+    dataset = _open(path, member)
+    with offline():
+        check_complete(path, dataset)
+        if dataset.dtypes[0].startswith("complex") or len(set(dataset.dtypes)) > 1:
+            raise SpddaError(f"{path.name} holds complex numbers or mixed types. Save it with one real data type.")
+        transform = None if dataset.transform.is_identity else dataset.transform
+        crs = crs_name(dataset.crs.to_wkt()) if dataset.crs and transform else None
+        loosely_placed = not transform and (dataset.gcps[0] or dataset.rpcs)
+        scene = Scene(
+            path,
+            Grid(dataset.height, dataset.width, crs, transform),
+            Bands(np.array([role != ColorInterp.alpha for role in dataset.colorinterp])),
+            np.dtype(dataset.dtypes[0]),
+            _reader(path, dataset),
+            dataset.nodata,
+            np.array(dataset.scales),
+            np.array(dataset.offsets),
+            files=tuple(dict.fromkeys([path, *filter(Path.is_file, map(Path, dataset.files))])),
+            notes=("Its control points are not used. Orthorectify it to place it on a map.",) if loosely_placed else (),
+            block=dataset.block_shapes[0],
+        )
+        if sidecar and [sidecar.number(key) for key in ("lines", "samples", "bands")] == [
+            *dataset.shape,
+            dataset.count,
+        ]:
+            scene = _with_fields(scene if transform else placed(scene, sidecar), sidecar)
+        for header, names in _descriptions(path, dataset):
+            if scene.bands.wavelengths is None:
+                scene = _with_fields(scene, header, names)
+        return scene
+
+
+def _with_fields(scene: Scene, header: Header, names: tuple[str, ...] = ()) -> Scene:
+    """The raster's own nodata and scale are the ones that GDAL keeps up to date, so they win."""
+    new = replace(described(scene, header, names), files=tuple(dict.fromkeys([*scene.files, header.path])))
+    if np.any(scene.gain != 1) or np.any(scene.offset):
+        new = replace(new, gain=scene.gain, offset=scene.offset)
+    return new if scene.nodata is None else replace(new, nodata=scene.nodata)
+
+
+def _open(path: Path, member: str | None) -> Any:
+    try:
+        dataset = open_dataset(path, member)
+    except RasterioIOError as error:
+        if "not recognized" not in str(error):
+            raise
+        raise SpddaError(
+            f"{path.name} is in no raster format that SPDDA knows. "
+            f"If it is ENVI data, put its header beside it as {path.stem}.hdr."
+        ) from error
+    if not dataset.count:
+        raise SpddaError(f"{path.name} holds several rasters, or none. Save the one that you need as GeoTIFF.")
+    return dataset
+
+
+def check_complete(path: Path, dataset: Any) -> None:
+    """Find a cut-off file now, and not halfway through the work."""
+    if dataset.driver == "GTiff" and not dataset.name.startswith("/vsi"):
+        row, col = (np.subtract(dataset.shape, 1) // dataset.block_shapes[0]).tolist()
+        needed = sum(
+            int(dataset.get_tag_item(f"BLOCK_{term}_{col}_{row}", "TIFF", dataset.count) or 0)
+            for term in ("OFFSET", "SIZE")
+        )
+    elif dataset.driver == "EHdr":
+        needed = dataset.height * dataset.width * dataset.count * np.dtype(dataset.dtypes[0]).itemsize
+    else:
+        return
+    if (size := path.stat().st_size) < needed:
+        raise SpddaError(f"{path.name} is cut off: it has {size} bytes, but needs {needed}. Copy or export it again.")
+
+
+def _reader(path: Path, dataset: Any) -> Reader:
+    # Threads take turns at one dataset, so that they share its decoded blocks. GDAL decodes on all cores.
+    unchanged, lock = watch(path), threading.Lock()
+
+    def dense(rows: slice, cols: slice, bands: Integers) -> Array:
+        with lock, unchanged(), offline():
+            stored: Array = dataset.read((np.asarray(bands) + 1).tolist(), window=Window.from_slices(rows, cols))
+        return stored.transpose(1, 2, 0)
+
+    return strided_reader(dense, np.dtype(dataset.dtypes[0]), dataset.block_shapes[0])
+
+
+def _descriptions(path: Path, dataset: Any) -> Iterator[tuple[Header, tuple[str, ...]]]:
+    """The places where tools put band tables, most trusted first."""
+    on_bands = [
+        dataset.tags(band, ns="IMAGERY") | dataset.tags(band, ns="ENVI") | dataset.tags(band)
+        for band in dataset.indexes
+    ]
+    on_file = {field_name(key): value for key, value in (dataset.tags(ns="ENVI") | dataset.tags()).items()}
+    whole = Header(path, on_file)
+    # A list for the whole file goes stale when bands are taken out.
+    lists = [key for key in on_file if key in (*BAND_TAGS, "wavelengths") or key.endswith(" values")]
+    fresh = {key: text for key, text in on_file.items() if key not in lists or len(whole.items(key)) == dataset.count}
+    yield Header(path, fresh | _band_lists(on_bands)), tuple(name or "" for name in dataset.descriptions)
+    for file in beside(path, f"{path.stem}.stac.json", f"{path.name}.stac.json"):
+        item = json.loads(read_text(file))
+        for owner in (*item.get("assets", {}).values(), item.get("properties", {})):
+            if len(bands := owner.get("eo:bands") or owner.get("bands") or []) == dataset.count:
+                yield Header(file, _band_lists(bands) | {"wavelength units": "um"}), ()
+    for file in beside(path, f"{path.stem}.hdr") if dataset.driver == "EHdr" else ():  # Resonon's cameras
+        listed = read_text(file).upper().partition("\nWAVELENGTHS\n")[2].partition("WAVELENGTHS_END")[0]
+        yield Header(file, {"wavelength": listed}), ()
+
+
+def _band_lists(tags: list[Mapping[str, object]]) -> dict[str, str]:
+    bands = [{field_name(key): str(value) for key, value in band.items()} for band in tags]
+    fields = {}
+    for field, spellings in BAND_TAGS.items():
+        if key := next((key for key in spellings if all(band.get(key) for band in bands)), None):
+            fields[field] = ",".join(band[key].split()[0] for band in bands)
+    if unit := bands[0].get("wavelength units", "um" if "central wavelength um" in bands[0] else ""):
+        fields["wavelength units"] = unit
+    return fields

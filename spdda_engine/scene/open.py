@@ -1,0 +1,85 @@
+"""The one way in for every scene, whatever its format."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from spdda_engine.errors import SpddaError
+from spdda_engine.files import check_input, reading
+from spdda_engine.scene.formats.containers import open_container
+from spdda_engine.scene.formats.envi import holds_raw_data, open_envi
+from spdda_engine.scene.formats.header import DATA_SUFFIXES, Header, data_files_of, headers_of, read_header
+from spdda_engine.scene.formats.variables import holds_variables, list_variables
+from spdda_engine.scene.scene import Scene
+from spdda_engine.scene.wavelengths import give_wavelengths
+
+ENVI_PATTERNS = ("*.hdr", *(f"*{suffix}" for suffix in DATA_SUFFIXES if suffix != ".sli"))
+_FORMATS = (
+    ("ENVI", ENVI_PATTERNS),
+    ("GeoTIFF and other rasters", ("*.tif", "*.tiff", "*.jp2", "*.vrt", "*.lan", "*.pix", "*.ntf")),
+    ("MATLAB and NumPy", ("*.mat", "*.npy", "*.npz")),
+    ("HDF5 and netCDF: PRISMA, EMIT, AVIRIS, NEON, Tanager", ("*.h5", "*.he5", "*.hdf5", "*.nc")),
+    ("EnMAP, DESIS and Hyperion products", ("*METADATA.xml", "*MTL*.txt", "*.zip")),
+)
+SCENE_PATTERNS: tuple[tuple[str, tuple[str, ...]], ...] = (
+    ("Scenes", tuple(pattern for _, patterns in _FORMATS for pattern in patterns)),
+    *_FORMATS,
+    ("All files, such as ENVI data without an extension", ("*",)),
+)
+# Formats that describe themselves: a header beside one is at most a sidecar.
+RASTER_SUFFIXES = (".tif", ".tiff", ".jp2", ".png", ".jpg", ".vrt", ".pix", ".lan", ".gis", ".ntf", ".nc")
+RASTER_SIGNATURES = (b"II*\0\x08\0\0\0", b"MM\0*\0\0\0\x08", b"II+\0\x08\0\0\0", b"EHFA_HEADER", b"PCIDSK  ", b"HEAD74")
+
+
+def open_scene(
+    path: Path | str, *, variable: str | None = None, wavelengths: Path | str | Sequence[float] | None = None
+) -> Scene:
+    """Open a scene for reading by window. `wavelengths` is a file or a list, and replaces the scene's own."""
+    path = Path(path).absolute()
+    check_input(path)
+    with reading(path):
+        if holds_variables(path):
+            scene = open_container(path, list_variables(path), variable)
+        else:
+            scene = open_image(path)
+    return scene if wavelengths is None else give_wavelengths(scene, wavelengths)
+
+
+def open_image(path: Path) -> Scene:
+    """An ENVI image, by its header or its data, or a raster that GDAL reads."""
+    data = _data_file(path) if path.suffix.lower() == ".hdr" else path
+    header = header_for(data)
+    if header and holds_raw_data(header) and not _describes_itself(data):
+        return open_envi(data, header)
+    if header and not _describes_itself(data):
+        raise SpddaError(
+            f"{header.path.name} gives the file type {header.text('file type')}, which SPDDA cannot read from "
+            f"{data.name}. Save the image as ENVI Standard or GeoTIFF."
+        )
+    from spdda_engine.scene.formats.raster import open_raster
+
+    return open_raster(data, header)
+
+
+def header_for(data: Path) -> Header | None:
+    """A file's ENVI header. One that belongs to raw data of the same name is not a raster's sidecar."""
+    for file in headers_of(data)[:1]:
+        if not _describes_itself(data) or all(other == data for other in data_files_of(file)):
+            return read_header(file)
+    return None
+
+
+def _describes_itself(path: Path) -> bool:
+    with path.open("rb") as file:
+        return path.suffix.lower() in RASTER_SUFFIXES or file.read(16).startswith(RASTER_SIGNATURES)
+
+
+def _data_file(header: Path) -> Path:
+    found = data_files_of(header) or data_files_of(header, RASTER_SUFFIXES)
+    if not found:
+        raise SpddaError(
+            f"{header.name} is a header, and its data file is missing. "
+            f"Put the data beside it, named {header.stem} or {header.stem}.img, or open the data file itself."
+        )
+    if len(found) > 1 and found[0].name != header.stem and found[1].name != found[0].name + ".gz":
+        raise SpddaError(f"{header.name} could describe {found[0].name} or {found[1].name}. Open the data file itself.")
+    return found[0]
