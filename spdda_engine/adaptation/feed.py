@@ -1,0 +1,70 @@
+"""A scene as a model sees it: on the model's bands, at unit length, and mirrored beyond its edges."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from spdda_engine.adaptation.calibration import gain_to_source
+from spdda_engine.adaptation.matching import Match, ModelBands, match_bands
+from spdda_engine.arrays import Integers
+from spdda_engine.errors import SpddaError
+from spdda_engine.model.filling import fill_bands, principal_spectra
+from spdda_engine.scene.scene import Scene
+
+SAMPLE_SIZE = 1500
+
+
+class Tile(NamedTuple):
+    spectra: Tensor  # rows × columns × bands; zero where there is no data
+    lengths: Tensor  # rows × columns × 1: what the spectra were divided by
+
+
+@dataclass(frozen=True, eq=False)
+class Feed:
+    scene: Scene
+    match: Match
+    matrix: Tensor  # resampling, calibration and the filling of missing bands, in one product
+
+    @classmethod
+    def of(cls, scene: Scene, bands: ModelBands, library: Tensor | None = None, calibrate: bool = False) -> "Feed":
+        """The library holds spectra of the training scene. That scene itself needs none."""
+        if not len(scene.sample):
+            raise SpddaError(f"{scene.name} has no pixel with data. Check its nodata value, or choose another scene.")
+        match = match_bands(scene, bands)
+        feed = cls(scene, match, torch.from_numpy(match.matrix))
+        if library is None:
+            return feed
+        matrix, covered = feed.matrix.clone(), torch.from_numpy(match.covered)
+        if calibrate:
+            wavelengths = torch.tensor(bands.centres)[covered]
+            matrix[:, covered] *= gain_to_source(feed.sample()[:, covered], library[:, covered], wavelengths)
+        return replace(feed, matrix=fill_bands(matrix[None], covered.float()[None], principal_spectra(library))[0])
+
+    def sample(self) -> Tensor:
+        """Spectra from all over the scene."""
+        chosen = np.random.default_rng(0).permutation(len(self.scene.sample))[:SAMPLE_SIZE]
+        values = self.scene.sample[np.ix_(chosen, np.searchsorted(self.scene.usable, self.match.bands))]
+        return _at_unit_length(torch.from_numpy(values) @ self.matrix).spectra
+
+    def read(self, rows: range, cols: range) -> Tile:
+        """The ranges may reach beyond the scene."""
+        down, across = mirrored(rows, self.scene.grid.rows), mirrored(cols, self.scene.grid.cols)
+        top, left = down.min(), across.min()
+        window = self.scene.read(slice(top, down.max() + 1), slice(left, across.max() + 1), self.match.bands)
+        spectra = torch.from_numpy(window.values) @ self.matrix
+        if spectra.shape[:2] != (len(down), len(across)):
+            spectra = spectra[torch.from_numpy(down - top)[:, None], torch.from_numpy(across - left)]
+        return _at_unit_length(spectra)
+
+
+def mirrored(span: range, size: int) -> Integers:
+    folded = np.arange(span.start, span.stop) % (2 * size)
+    return np.asarray(np.minimum(folded, 2 * size - 1 - folded))
+
+
+def _at_unit_length(spectra: Tensor) -> Tile:
+    lengths = torch.linalg.vector_norm(spectra, dim=-1, keepdim=True)
+    return Tile(spectra.div_(lengths.clamp_min(1e-30)), lengths)

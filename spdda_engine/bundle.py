@@ -1,0 +1,146 @@
+"""A trained model, and its one file: safetensors, with a JSON card in the metadata."""
+
+import copy
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import safetensors
+import safetensors.torch
+import torch
+from pydantic import BaseModel, ConfigDict, Field
+from torch import Tensor, nn
+
+from spdda_engine.adaptation.feed import Feed
+from spdda_engine.adaptation.matching import ModelBands
+from spdda_engine.adaptation.quantity import Quantity, check_quantity
+from spdda_engine.assessment.scores import Scores
+from spdda_engine.errors import SpddaError
+from spdda_engine.files import atomic, check_input, check_output, reading
+from spdda_engine.labels.classes import LabelClass
+from spdda_engine.model.classifier import Classifier
+from spdda_engine.model.generator import Generator
+from spdda_engine.scene.scene import Scene
+from spdda_engine.training.curves import Curves
+from spdda_engine.training.recipes import RECIPES
+from spdda_engine.training.settings import Settings
+
+FORMAT_VERSION = 1
+VERSION_KEY, CARD_KEY = "spdda_model_format", "card"
+
+
+class Outcome(BaseModel):
+    """How far a training came."""
+
+    model_config = ConfigDict(frozen=True)
+
+    steps: int = 0  # that the weights have had
+    epochs: float = 0.0
+    stopped: bool = False
+    seconds: float = 0.0
+    patches_per_s: float = 0.0
+    validation: Scores | None = None  # on held-out regions of the source; None where nothing could be held out
+    not_validated: tuple[int, ...] = ()  # class ids
+
+
+class Card(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    settings: Settings
+    classes: tuple[LabelClass, ...] = Field(min_length=2)  # in the order of the classifier's outputs
+    bands: ModelBands
+    source: str  # the training scene's file name
+    quantity: Quantity | None
+    pixel_metres: float | None
+    outcome: Outcome = Outcome()
+    refined_on: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def summary(self) -> list[str]:
+        """The outcome, in sentences."""
+        outcome = self.outcome
+        length = f"{outcome.steps} steps ({outcome.epochs:.1f} epochs)"
+        lines = [
+            f"Stopped early; kept the best model, after {length}."
+            if outcome.stopped
+            else f"Trained for {length} in {outcome.seconds:.0f} s."
+        ]
+        if outcome.validation is None:
+            return [*lines, "Not validated: no class has a second region that could be held out."]
+        lines.append(f"On held-out regions, which speak for the source scene only: {outcome.validation}.")
+        if missed := [entry.title for entry in self.classes if entry.id in outcome.not_validated]:
+            lines.append(f"Not validated, having no region to spare: {', '.join(missed)}.")
+        return lines
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    card: Card
+    classifier: Classifier
+    generator: Generator | None
+    library: Tensor  # spectra from all over the source, which targets are calibrated against
+    examples: Tensor  # labelled spectra, as many of each class, which a refinement keeps remembering
+    example_classes: Tensor
+    curves: Curves
+    files: tuple[Path, ...] = ()  # all that it was made or read from; no export may replace one
+
+    @classmethod
+    def untrained(cls, card: Card, library: Tensor, examples: Tensor, example_classes: Tensor) -> "Model":
+        networks = RECIPES[card.settings.recipe].networks(
+            card.settings, torch.tensor(card.bands.centres), library, examples, len(card.classes)
+        )
+        return cls(card, *networks, library, examples, example_classes, Curves(np.empty((0, 0)), np.empty((0, 3))))
+
+    def copy_to(self, device: torch.device) -> "Model":
+        """A model whose networks can be run, or trained, without touching this one's."""
+        classifier, generator = copy.deepcopy((self.classifier, self.generator))
+        return replace(self, classifier=classifier.to(device), generator=generator and generator.to(device))
+
+    def feed(self, scene: Scene) -> Feed:
+        """Refuses a scene that the model would map badly."""
+        feed = Feed.of(scene, self.card.bands, self.library, RECIPES[self.card.settings.recipe].calibrates)
+        check_quantity(scene, self.card.quantity)
+        return feed
+
+    def save(self, path: Path | str, *, overwrite: bool = False, inputs: Iterable[Path] = ()) -> None:
+        check_output(path, overwrite=overwrite, inputs=[*self.files, *inputs])
+        tensors = self._networks().state_dict() | {
+            "library": self.library,
+            "examples": self.examples,
+            "example_classes": self.example_classes,
+            "losses": torch.tensor(self.curves.losses),
+            "validation": torch.tensor(self.curves.validation),
+        }
+        metadata = {VERSION_KEY: str(FORMAT_VERSION), CARD_KEY: self.card.model_dump_json()}
+        with atomic(path) as draft:
+            draft.write_bytes(safetensors.torch.save({k: v.contiguous() for k, v in tensors.items()}, metadata))
+
+    def _networks(self) -> nn.Module:
+        networks = {"classifier": self.classifier, "generator": self.generator}
+        return nn.ModuleDict({name: network for name, network in networks.items() if network})
+
+
+def load_model(path: Path | str) -> Model:
+    path = Path(path)
+    check_input(path)
+    with reading(path):
+        card = _read_card(path)
+        tensors = safetensors.torch.load(path.read_bytes())
+        model = Model.untrained(card, *(tensors.pop(name) for name in ("library", "examples", "example_classes")))
+        curves = Curves(tensors.pop("losses").numpy(), tensors.pop("validation").numpy())
+        model._networks().load_state_dict(tensors)
+    return replace(model, curves=curves, files=(path,))
+
+
+def _read_card(path: Path) -> Card:
+    try:
+        with safetensors.safe_open(path, "pt") as file:
+            version, card = (dict(file.metadata() or {})[key] for key in (VERSION_KEY, CARD_KEY))
+    except (safetensors.SafetensorError, KeyError) as error:
+        raise SpddaError(
+            f"{path.name} is not an SPDDA model, or is cut off. Choose a file that a training saved, or copy it again."
+        ) from error
+    if int(version) > FORMAT_VERSION:
+        raise SpddaError(f"{path.name} was saved by a newer SPDDA (model format {version}). Upgrade SPDDA to open it.")
+    return Card.model_validate_json(card)

@@ -1,0 +1,44 @@
+"""The entry point. Commands load the engine only when they run, so that --help and info never wait for torch."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from spdda_engine.cli import describing, mapping, training
+from spdda_engine.cli.terminal import tell
+from spdda_engine.errors import ChoiceNeeded, SpddaError, Stopped
+
+INTERRUPTED = 130
+
+app = typer.Typer(
+    help="Label one hyperspectral scene, and map others.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (describing.info, training.train, training.refine, mapping.classify, describing.assess, mapping.augment):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def _version(version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False) -> None:
+    if version:
+        from importlib import metadata
+
+        print(f"spdda {metadata.version('spdda')}")
+        raise typer.Exit
+
+
+def main() -> None:
+    try:
+        app()
+    except ChoiceNeeded as error:
+        tell([str(error), f"Give --{error.option.replace('_', '-')} one of: {', '.join(error.choices)}"])
+        sys.exit(1)
+    except SpddaError as error:
+        tell([str(error)])
+        sys.exit(1)
+    except Stopped:
+        tell(["Stopped."])
+        sys.exit(INTERRUPTED)

@@ -1,0 +1,86 @@
+"""What sets the recipes apart. One loop runs them all."""
+
+import math
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import torch
+from torch import Tensor
+
+from spdda_engine.model.classifier import PATCH, Classifier
+from spdda_engine.model.dice import Dice
+from spdda_engine.model.generator import Generator
+from spdda_engine.model.lenet import LeNet
+from spdda_engine.model.paper_generator import PaperGenerator
+from spdda_engine.model.sensor_generator import SensorGenerator
+from spdda_engine.model.spectral_net import SpectralNet
+from spdda_engine.training.perturbations import Perturbation, paper_noise, smooth_errors
+from spdda_engine.training.settings import RecipeName, Settings
+
+_seeding = threading.Lock()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    classifier: Callable[[Tensor, int], Classifier]  # from example spectra and the number of classes
+    generator: Callable[[Tensor, Tensor, bool], Generator] | None  # from wavelengths, a library and the CASM switch
+    perturbation: Callable[[Tensor, Tensor, Dice], Perturbation]
+    steps: Callable[[int, int, int], int]  # from the numbers of patches and classes, and the batch size
+    most_bands: int | None
+    side: int  # of the patches that train
+    batch_size: int
+    learning_rate: float
+    weight_decay: float
+    anneals: bool
+    balance: float | None  # 1 draws every class equally often; None passes over the labels in epochs
+    contrastive_weight: float
+    adversarial: bool  # whether the generator seeks the samples that the classifier gets wrong
+    calibrates: bool  # whether a target's gain curve is matched to the source's
+    reduced_precision: bool
+
+    def networks(
+        self, settings: Settings, wavelengths: Tensor, library: Tensor, examples: Tensor, classes: int
+    ) -> tuple[Classifier, Generator | None]:
+        # Layers draw their first weights from torch's global generator.
+        with _seeding, torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(settings.seed)
+            classifier = self.classifier(examples, classes)
+            return classifier, self.generator(wavelengths, library, settings.casm) if self.generator else None
+
+
+PAPER = Recipe(
+    classifier=lambda examples, classes: LeNet(examples.shape[1], classes),
+    generator=lambda wavelengths, library, casm: PaperGenerator(len(wavelengths), casm),
+    perturbation=paper_noise,
+    steps=lambda patches, classes, batch_size: 400 * math.ceil(patches / batch_size),
+    most_bands=None,
+    side=PATCH,
+    batch_size=256,
+    learning_rate=1e-4,
+    weight_decay=0.0,
+    anneals=False,
+    balance=None,
+    contrastive_weight=1.0,
+    adversarial=False,
+    calibrates=False,
+    reduced_precision=True,
+)
+DEFAULT = Recipe(
+    classifier=SpectralNet,
+    generator=SensorGenerator,
+    perturbation=smooth_errors,
+    steps=lambda patches, classes, batch_size: min(300 + round(6 * math.sqrt(patches * classes)), 1500),
+    most_bands=80,
+    side=3,
+    batch_size=128,
+    learning_rate=3e-3,
+    weight_decay=0.1,
+    anneals=True,
+    balance=0.85,
+    contrastive_weight=0.1,
+    adversarial=True,
+    calibrates=True,
+    reduced_precision=False,
+)
+RECIPES: dict[RecipeName, Recipe] = {"default": DEFAULT, "paper": PAPER, "plain": replace(DEFAULT, generator=None)}

@@ -1,0 +1,91 @@
+"""From labelled scenes to a model."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from spdda_engine.adaptation.feed import Feed
+from spdda_engine.adaptation.matching import choose_bands
+from spdda_engine.adaptation.quantity import check_quantity, quantity_of
+from spdda_engine.bundle import Card, Model
+from spdda_engine.devices import choose_device
+from spdda_engine.errors import SpddaError
+from spdda_engine.labels.class_map import ClassMap
+from spdda_engine.labels.classes import LabelClass
+from spdda_engine.labels.coverage import labels_with_data
+from spdda_engine.progress import UNWATCHED, Job
+from spdda_engine.scene.picture import metres_per_pixel
+from spdda_engine.scene.scene import Scene
+from spdda_engine.training.loop import Loop, Update
+from spdda_engine.training.recipes import RECIPES
+from spdda_engine.training.samples import gather_samples
+from spdda_engine.training.settings import Settings
+from spdda_engine.training.split import coherence, split_labels
+
+EXAMPLES = 2000
+MIXED, FIELDS = 0.65, 0.9  # the coherence of labels that get no smoothing, and full smoothing
+
+
+def train(
+    scene: Scene,
+    labels: ClassMap,
+    settings: Settings | None = None,
+    *,
+    meant_for: Sequence[Scene] = (),
+    also: Sequence[tuple[Scene, ClassMap]] = (),
+    job: Job = UNWATCHED,
+    watch: Callable[[Update], None] = lambda update: None,
+) -> Model:
+    """Train on a scene, and on those in `also`, whose labels use the same class ids.
+
+    Of the scenes that the model is `meant_for`, only the band tables are read. A stop returns the best model so far.
+    """
+    settings = settings or Settings()
+    recipe, device = RECIPES[settings.recipe], choose_device(settings.device)
+    bands = choose_bands(scene, [*meant_for, *(other for other, _ in also)], recipe.most_bands)
+    feeds, quantity = [Feed.of(scene, bands)], quantity_of(scene)
+    library = feeds[0].sample()
+    for other, _ in also:
+        check_quantity(other, quantity)
+        feeds.append(Feed.of(other, bands, library, recipe.calibrates))
+
+    labelled = [labels_with_data(*pair) for pair in job.track("Checking the labels", [(scene, labels), *also])]
+    classes, notes = _classes_in(labelled, scene)
+    sources = [
+        (feed, known.ids, split_labels(known.ids, settings.seed))
+        for feed, known in zip(feeds, labelled, strict=True)
+        if known.ids.any()
+    ]
+    samples = gather_samples(sources, [entry.id for entry in classes], settings.seed, job)
+
+    card = Card(
+        settings=settings,
+        classes=classes,
+        bands=bands,
+        source=scene.name,
+        quantity=quantity,
+        pixel_metres=metres_per_pixel(scene.grid),
+        notes=notes,
+    )
+    chosen = samples.balanced_choice(EXAMPLES)
+    model = Model.untrained(card, library, samples.centres(chosen), samples.classes[chosen])
+    field_like = np.mean([np.interp(coherence(ids), [MIXED, FIELDS], [0, 1]) for _, ids, _ in sources])
+    model.classifier.fit_smoothing(samples.patches(chosen, side=3), float(field_like))
+    scenes = [*meant_for, *(feed.scene for feed in feeds)]
+    files = sum([one.files for one in scenes] + [known.files for known in labelled], ())
+    return Loop(replace(model, files=files), samples, device).run(job, watch)
+
+
+def _classes_in(labelled: Sequence[ClassMap], scene: Scene) -> tuple[tuple[LabelClass, ...], tuple[str, ...]]:
+    """The classes that have pixels, by rising id, and a note on the others."""
+    known = {entry.id: entry for labels in labelled for entry in labels.classes}
+    present = sorted({entry.id for labels in labelled for entry, pixels in labels.counts().items() if pixels})
+    if len(present) < 2:
+        raise SpddaError(
+            f"The labels give {scene.name} {'only one class' if present else 'no class'} on pixels with data, and "
+            "training needs two. Label more classes, and check that the labels belong to this scene."
+        )
+    empty = ", ".join(entry.title for entry in known.values() if entry.id not in present)
+    notes = (f"Left out, having no labelled pixel with data: {empty}.",) if empty else ()
+    return tuple(known[number] for number in present), notes
