@@ -9,7 +9,7 @@ from pathlib import Path
 import rasterio
 from rasterio.enums import Resampling
 
-from spdda_engine.export.envi import envi_type, list_item, write_envi_header
+from spdda_engine.export.envi import Fields, envi_type, list_item, write_envi_header
 from spdda_engine.export.outputs import ENVI_SUFFIXES, GEOTIFF_SUFFIXES, check_export, data_path
 from spdda_engine.export.styles import gdal_sidecar, raster_style
 from spdda_engine.files import atomic
@@ -99,7 +99,7 @@ def _write_envi(class_map: ClassMap, path: Path) -> None:
     known = {0: LabelClass(0, "Unclassified", "#000000")} | {entry.id: entry for entry in class_map.classes}
     table = [known.get(value, LabelClass(value, UNUSED, "#000000")) for value in range(max(known) + 1)]
     dtype = envi_type(class_map.ids.dtype)
-    fields = {
+    fields: Fields = {
         "file type": "ENVI Classification",
         "classes": len(table),
         "class names": [entry.title for entry in table],

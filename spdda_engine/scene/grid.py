@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from affine import Affine
+
+from spdda_engine.arrays import Floats
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,3 +18,11 @@ class Grid:
     @property
     def shape(self) -> tuple[int, int]:
         return self.rows, self.cols
+
+
+def apply(transform: Affine, points: Floats) -> Floats:
+    """Transform an array of x, y pairs."""
+    x, y = points.T
+    return np.column_stack(
+        [x * transform.a + y * transform.b + transform.c, x * transform.d + y * transform.e + transform.f]
+    )

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from spdda_engine.errors import SpddaError
 from spdda_engine.files import check_input, reading
-from spdda_engine.scene.formats.containers import open_container
+from spdda_engine.scene.formats.containers import choose_cube, open_container
 from spdda_engine.scene.formats.envi import holds_raw_data, open_envi
 from spdda_engine.scene.formats.header import DATA_SUFFIXES, Header, data_files_of, headers_of, read_header
-from spdda_engine.scene.formats.variables import holds_variables, list_variables
+from spdda_engine.scene.formats.variables import holds_variables, is_hdf5, list_variables
+from spdda_engine.scene.products import dlr, hyperion
 from spdda_engine.scene.scene import Scene
 from spdda_engine.scene.wavelengths import give_wavelengths
 
@@ -37,17 +38,29 @@ def open_scene(
     path = Path(path).absolute()
     check_input(path)
     with reading(path):
-        if holds_variables(path):
-            scene = open_container(path, list_variables(path), variable)
-        else:
-            scene = open_image(path)
+        scene = _open(path, variable)
     return scene if wavelengths is None else give_wavelengths(scene, wavelengths)
+
+
+def _open(path: Path, variable: str | None) -> Scene:
+    if is_hdf5(path):
+        from spdda_engine.scene.products.hdf5 import open_hdf5_scene
+
+        return open_hdf5_scene(path, variable)
+    if holds_variables(path):
+        variables = list_variables(path)
+        return open_container(path, variables, *choose_cube(path, variables, variable))
+    if part := dlr.PART.fullmatch(path.name):
+        return dlr.open_dlr(path, part[1], open_image)
+    if part := hyperion.PART.fullmatch(path.name):
+        return hyperion.open_hyperion(path, part[1])
+    return dlr.open_zipped(path) if path.suffix.lower() == ".zip" else open_image(path)
 
 
 def open_image(path: Path) -> Scene:
     """An ENVI image, by its header or its data, or a raster that GDAL reads."""
     data = _data_file(path) if path.suffix.lower() == ".hdr" else path
-    header = header_for(data)
+    header = _header_for(data)
     if header and holds_raw_data(header) and not _describes_itself(data):
         return open_envi(data, header)
     if header and not _describes_itself(data):
@@ -60,7 +73,7 @@ def open_image(path: Path) -> Scene:
     return open_raster(data, header)
 
 
-def header_for(data: Path) -> Header | None:
+def _header_for(data: Path) -> Header | None:
     """A file's ENVI header. One that belongs to raw data of the same name is not a raster's sidecar."""
     for file in headers_of(data)[:1]:
         if not _describes_itself(data) or all(other == data for other in data_files_of(file)):

@@ -18,6 +18,9 @@ SAMPLED_BYTES, LARGEST_SAMPLED_WINDOW = 256 * 2**20, 32 * 2**20  # limits on wha
 USUAL_FILLS = (-9999, -32768)  # no measurement is one of these, so they mark missing data where a file declares none
 HUGE = 1e30  # nor is any as large as this
 GOLDEN_RATIO = 1.618034
+RARE = (
+    0.002  # pixels of 0 are fill, unless the file has another nodata and they are this rare: then they are dark water
+)
 LARGEST_GAP = 0.1  # the share of its bands that a pixel may lack and still have data
 
 # Takes rows and columns (inside the scene; start, stop and step all given) and band numbers. Returns rows × columns ×
@@ -76,22 +79,30 @@ class Scene:
         values, valid = self._decode(self._stored_sample[:, self.usable], self.usable)
         return values[valid]
 
-    @cached_property
+    @property
     def _stored_sample(self) -> Array:
-        """Pixels with data. In a sparse mosaic, the search goes on until it has enough or has been everywhere."""
+        return self._survey[0]
+
+    @cached_property
+    def _survey(self) -> tuple[Array, float]:
+        """Pixels with data, and how common pixels of 0 are beside them.
+
+        In a sparse mosaic, the search goes on until it has enough or has been everywhere.
+        """
         windows, planned = self._sampling_windows()
         found: dict[int, Array] = {}
-        total = 0
+        kept = lit = black = 0
         for place in np.argsort(np.arange(len(windows)) * GOLDEN_RATIO % 1).tolist():  # evenly spread at every stage
             stored = self.read_stored(*windows[place])
-            present = (~self._missing(stored) & (stored != 0))[..., self.bands.good]
-            rows, cols = np.nonzero(present.any(axis=-1))
+            measured = ~self._missing(stored) & self.bands.good
+            rows, cols = np.nonzero((measured & (stored != 0)).any(axis=-1))
             step = max(1, -(-len(rows) * planned // SAMPLED_PIXELS))
             found[place] = stored[rows[step // 2 :: step], cols[step // 2 :: step]]
-            total += len(found[place])
-            if len(found) >= planned and total >= ENOUGH_PIXELS:
+            kept, lit = kept + len(found[place]), lit + len(rows)
+            black += int(measured.any(axis=-1).sum()) - len(rows)
+            if len(found) >= planned and kept >= ENOUGH_PIXELS:
                 break
-        return np.concatenate([found[place] for place in sorted(found)])
+        return np.concatenate([found[place] for place in sorted(found)]), black / max(lit, 1)
 
     def _sampling_windows(self) -> tuple[list[tuple[slice, slice]], int]:
         """Lines, or the file's blocks where lines would mean decoding too much; and how many to read at least."""
@@ -119,6 +130,8 @@ class Scene:
     def _decode(self, stored: Array, bands: Integers) -> Pixels:
         missing = self._missing(stored)
         valid = np.asarray(stored.any(axis=-1))
+        if self.nodata and not valid.all() and self._survey[1] < RARE:
+            valid[...] = True
         with np.errstate(over="ignore", invalid="ignore"):  # only where there is no data
             gain, offset = (np.broadcast_to(term, len(self.bands))[bands] for term in (self.gain, self.offset))
             values = np.multiply(stored, gain, dtype=np.float32)

@@ -1,9 +1,8 @@
-"""Wavelengths for a scene that has none: from a file, an even range, or a known sensor."""
+"""Wavelengths for a scene that has none: from a file, a list, or a known sensor."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +15,7 @@ from spdda_engine.scene.formats.band_fields import in_nanometres, stated_bands
 from spdda_engine.scene.formats.header import read_header
 from spdda_engine.scene.formats.text import SEPARATORS, parse_number, read_text, split_rows
 from spdda_engine.scene.scene import Scene
+from spdda_engine.scene.sensors import nominal_bands
 
 WIDEST_BAND = 0.3  # as a share of its centre
 
@@ -32,40 +32,9 @@ def give_wavelengths(scene: Scene, source: Path | str | Sequence[float] | Floats
     return replace(scene, bands=replace(table, good=table.good & scene.bands.good), notes=tuple(notes))
 
 
-def even_wavelengths(first: float, last: float, count: int) -> Bands:
-    return Bands(np.ones(count, bool), np.linspace(first, last, count))
-
-
 def known_sensors(count: int) -> dict[str, Bands]:
     """The nominal band tables with this many bands. A flight's own calibration may differ by a few nm."""
-    return {f"{name} (nominal)": bands for name, bands in _sensors() if len(bands) == count}
-
-
-def sensor_table(name: str) -> Bands:
-    table = (files("spdda_resources") / "sensors" / f"{name}.csv").read_text(encoding="utf-8")
-    centres, fwhm, good = np.loadtxt(table.splitlines(), delimiter=",", unpack=True)
-    return Bands(good == 1, centres, fwhm)
-
-
-def _sensors() -> list[tuple[str, Bands]]:
-    def part(bands: Bands, *spans: tuple[int, int]) -> Bands:
-        kept = np.concatenate([np.arange(first - 1, last) for first, last in spans])
-        assert bands.wavelengths is not None and bands.fwhm is not None  # noqa: PT018
-        return Bands(bands.good[kept], bands.wavelengths[kept], bands.fwhm[kept])
-
-    aviris, hyperion = sensor_table("aviris_1992"), sensor_table("hyperion")
-    return [
-        ("AVIRIS 1992, as in Indian Pines", aviris),
-        ("AVIRIS 1992 without water bands, as in Indian Pines", part(aviris, (1, 103), (109, 149), (164, 219))),
-        ("AVIRIS-NG", even_wavelengths(376.86, 2500.54, 425)),
-        ("CASI, as in Houston 2013", even_wavelengths(380, 1050, 144)),
-        ("CASI, as in Houston 2018", even_wavelengths(380, 1050, 48)),
-        ("Hyperion", hyperion),
-        ("Hyperion, calibrated bands", part(hyperion, (8, 57), (77, 224))),
-        ("NEON", even_wavelengths(382.67, 2511.71, 426)),
-        ("ROSIS, as in Pavia University", even_wavelengths(430, 860, 103)),
-        ("ROSIS, as in Pavia Centre", even_wavelengths(430, 860, 102)),
-    ]
+    return {f"{name} (nominal)": bands for name, bands in nominal_bands().items() if len(bands) == count}
 
 
 def read_wavelengths(path: Path | str, count: int) -> Bands:
@@ -87,7 +56,7 @@ def _from_table(path: Path, count: int) -> Bands:
         rows = [row.cells for row in split_rows(text, separator)]
         numbers = [[parse_number(cell) for cell in cells] for cells in rows]
         body = [row for row in numbers if any(cell is not None for cell in row)]
-        listed = [[cell] for row in body for cell in row if cell is not None]
+        listed: list[list[float | None]] = [[cell] for row in body for cell in row if cell is not None]
         for table in (body, listed):
             if len(table) == count and (bands := _from_columns(table, rows[max(0, numbers.index(body[0]) - 1)])):
                 return bands

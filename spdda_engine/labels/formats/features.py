@@ -12,7 +12,7 @@ from spdda_engine.errors import SpddaError
 from spdda_engine.labels.class_map import ClassMap
 from spdda_engine.labels.formats.table import Style, Value, class_table, id_type
 from spdda_engine.scene.formats.gdal import offline, reproject
-from spdda_engine.scene.grid import Grid
+from spdda_engine.scene.grid import Grid, apply
 
 LARGEST_OWN_GRID = 10**9
 
@@ -39,8 +39,8 @@ def to_pixels(path: Path, shapes: Array, crs: str | None, grid: Grid | None) -> 
 
     def move(points: Floats) -> Floats:
         with np.errstate(invalid="ignore"):
-            pixels = np.column_stack(inverse @ tuple(reproject(points, crs, grid.crs).T))
-        return np.round(np.nan_to_num(pixels, nan=-1e9, posinf=-1e9, neginf=-1e9), 7)
+            pixels = apply(inverse, reproject(points, crs, grid.crs))
+        return np.where(np.isfinite(pixels), pixels, -1e9).round(7)
 
     moved: Array = shapely.transform(shapes, move)
     return moved

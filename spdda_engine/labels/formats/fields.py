@@ -67,11 +67,8 @@ def _choose(path: Path, columns: Mapping[str, list[Value | float | None]], choic
         and not any(isinstance(cell, float) for cell in cells)
         and not re.fullmatch(COLOUR_FIELDS, name_key(title))
     ]
-    if choice:
-        if named := [title for title in columns if title == choice] or [
-            t for t in columns if name_key(t) == name_key(choice)
-        ]:
-            return named[0]
+    if named := [title for title in columns if choice and name_key(title) == name_key(choice)]:
+        return choice if choice in named else named[0]
     if not fitting:
         raise SpddaError(f"{path.name} has no field of names or whole numbers. Add one with each feature's class.")
     if choice:
@@ -87,7 +84,8 @@ def _matching_ids(columns: Mapping[str, list[Value | float | None]], field: str)
     for title, cells in columns.items():
         if re.fullmatch(f"{stem}(id|code|value|num|number)?", name_key(title)) and title != field:
             pairs = set(zip(cells, columns[field], strict=True)) - {(None, None)}
-            if all(isinstance(number, int) for number, _ in pairs) and len(pairs) == len(dict(pairs)):
-                if name_key(field) == "classname" or len({name for _, name in pairs}) == len(pairs):
-                    return [cell if isinstance(cell, int) else None for cell in cells]
+            numbered = all(isinstance(number, int) for number, _ in pairs) and len(pairs) == len(dict(pairs))
+            # Only our own exports can be trusted to mean it when two ids share a name.
+            if numbered and (field == "class_name" or len({name for _, name in pairs}) == len(pairs)):
+                return [cell if isinstance(cell, int) else None for cell in cells]
     return None

@@ -6,7 +6,7 @@ import numpy as np
 
 from spdda_engine.arrays import Array, Floats, Mask
 from spdda_engine.errors import SpddaError
-from spdda_engine.scene.grid import Grid
+from spdda_engine.scene.grid import Grid, apply
 from spdda_engine.scene.scene import Scene
 
 EXACT_POINTS = 250_000  # on larger grids, positions between reprojected ones are interpolated
@@ -45,7 +45,7 @@ def _sample(raster: Scene, grid: Grid) -> tuple[Array, Mask]:
     values, covered = np.zeros(grid.shape, raster.dtype), np.zeros(grid.shape, bool)
     step = math.ceil(math.sqrt(grid.rows * grid.cols / EXACT_POINTS))
     x, y = _positions(raster.grid, grid, np.arange(2) + grid.rows // 2, np.arange(2) + grid.cols // 2, 1)
-    finer = np.nan_to_num(max(np.ptp(x), np.ptp(y), 1), nan=1)
+    finer = np.nanmax([np.ptp(x), np.ptp(y), 1])
     side = int(np.clip(LARGEST_WINDOW / finer, 1, LARGEST_TILE))
     for top in range(0, grid.rows, side):
         for left in range(0, grid.cols, side):
@@ -73,9 +73,9 @@ def _positions(own: Grid, grid: Grid, rows: Array, cols: Array, step: int) -> tu
     from spdda_engine.scene.formats.gdal import reproject
 
     knots = np.meshgrid(*(np.arange(axis[0], axis[-1] + step + 1, step) + 0.5 for axis in (cols, rows)))
-    points = np.column_stack(grid.transform @ (knots[0].ravel(), knots[1].ravel()))
+    points = apply(grid.transform, np.reshape(knots, (2, -1)).T)
     with np.errstate(invalid="ignore"):
-        moved = np.stack(~own.transform @ tuple(reproject(points, grid.crs, own.crs).T)).reshape(2, *knots[0].shape)
+        moved = apply(~own.transform, reproject(points, grid.crs, own.crs)).T.reshape(2, *knots[0].shape)
         for axis, length in ((1, len(rows)), (2, len(cols))):
             knot, past = np.divmod(np.arange(length), step)
             share = (past / step).reshape((-1, 1) if axis == 1 else -1)

@@ -80,6 +80,16 @@ def described(scene: Scene, header: Header, band_names: Sequence[str] = ()) -> S
     )
 
 
+def completed(scene: Scene, header: Header, band_names: Sequence[str] = ()) -> Scene:
+    """The scene with what it lacks filled in from the header. Its own values are likelier to be up to date."""
+    new = replace(described(scene, header, band_names), files=tuple(dict.fromkeys([*scene.files, header.path])))
+    if scene.bands.wavelengths is not None:
+        new = replace(new, bands=scene.bands, notes=scene.notes)
+    if np.any(scene.gain != 1) or np.any(scene.offset):
+        new = replace(new, gain=scene.gain, offset=scene.offset)
+    return new if scene.nodata is None else replace(new, nodata=scene.nodata)
+
+
 def _scale(header: Header, count: int) -> tuple[Floats | float, Floats | float] | None:
     """Headers often state one scale in two ways, so only the first that does anything is used."""
     for kind in ("data reflectance", "data"):

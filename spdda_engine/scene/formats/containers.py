@@ -19,20 +19,23 @@ from spdda_engine.scene.scene import Scene
 
 Variables = Mapping[str, Variable]
 FEW_BANDS, MOST_BANDS = 12, 2500  # pictures and abundances have few; anything above the most is an image's side
+MANY_BANDS = range(FEW_BANDS + 1, MOST_BANDS)
 WAVELENGTH_NAMES = r"(?!good).*(wave|wvl|lambda|cent(er|re)).*|wls?|wv|bands?"
 COORDINATE_NAMES = r"x|y|lat.*|lon.*|easting|northing|time|.*(fwhm|width).*"
 SIDE_NAMES = r"(n|num)?_?(rows?|lines?|lin)|h|height|nl|nr", r"(n|num)?_?(cols?|columns?|samples?)|w|width|ns|nc"
 
 
-def open_container(path: Path, variables: Variables, choice: str | None = None) -> Scene:
-    """`choice` is a variable's name, followed if need be by its layout: `cube:bsq`, or `Y:100x120` for a flat one."""
-    name, _, layout = (choice, "", "") if choice in variables else (choice or "").partition(":")
-    name = name.strip("/") or _find_cube(path, variables)
-    if name not in variables or len(variables[name].shape) < 2:
-        fits = _cubes(variables) or _matrices(variables)
-        if fits:
-            raise ChoiceNeeded(f"{path.name} has no cube called {name}. Choose a variable.", "variable", fits)
-        name = _find_cube(path, variables)
+def choose_cube(path: Path, variables: Variables, choice: str | None) -> tuple[str, str]:
+    """A variable's name and its layout, if `choice` gives one: `cube:bsq`, or `Y:100x120` for a flat matrix."""
+    name, _, layout = (choice, "", "") if choice and choice in variables else (choice or "").partition(":")
+    if name in variables and (len(variables[name].shape) == 2 or name in _cubes(variables)):
+        return name, layout
+    if name and (fits := _cubes(variables) or _matrices(variables)):
+        raise ChoiceNeeded(f"{path.name} has no cube called {name}. Choose a variable.", "variable", fits)
+    return _find_cube(path, variables), layout
+
+
+def open_container(path: Path, variables: Variables, name: str, layout: str) -> Scene:
     cube, notes = variables[name], []
     if len(cube.shape) == 2:
         cube, layout = _folded(path, variables, name, layout), "bip"
@@ -43,7 +46,7 @@ def open_container(path: Path, variables: Variables, choice: str | None = None) 
         raise ChoiceNeeded(f"{layout} is no layout of {name}. Choose one.", "variable", _layouts(name))
     axes = INTERLEAVES[layout.lower() or _interleave(path, variables, name, cube)]
     scene = replace(cube_scene(path, cube, axes), notes=tuple(notes))
-    return _with_band_table(scene, variables)
+    return with_band_table(scene, variables)
 
 
 def cube_scene(path: Path, cube: Variable, axes: Axes) -> Scene:
@@ -61,7 +64,7 @@ def cube_scene(path: Path, cube: Variable, axes: Axes) -> Scene:
         stated.get("scale_factor", 1.0),
         stated.get("add_offset", 0.0),
         files=(path,),
-        block=cube.chunks and (cube.chunks[order[0]], cube.chunks[order[1]]) or None,
+        block=(cube.chunks[order[0]], cube.chunks[order[1]]) if cube.chunks else None,
     )
 
 
@@ -94,11 +97,15 @@ def _find_cube(path: Path, variables: Variables) -> str:
             f"{path.name} holds no cube of rows, columns and bands. If it holds labels, open a scene and import them."
         )
     for telling in (
-        lambda cube: min(_sides(cube)) > FEW_BANDS or _sides(cube)[-1] in range(FEW_BANDS + 1, MOST_BANDS),
-        lambda cube: any(_wavelengths(variables, side) for side in cube.shape),
-        lambda cube: len(cube.shape) > 2,
+        {
+            name
+            for name in names
+            if min(_sides(variables[name])) > FEW_BANDS or _sides(variables[name])[-1] in MANY_BANDS
+        },
+        {name for name in names if any(_wavelengths(variables, side) for side in variables[name].shape)},
+        set(_cubes(variables)),
     ):
-        names = [name for name in names if telling(variables[name])] or names
+        names = [name for name in names if name in telling] or names
     if len(names) > 1:
         raise ChoiceNeeded(f"{path.name} holds several cubes. Choose a variable.", "variable", names)
     return names[0]
@@ -191,7 +198,7 @@ def _in_optical_range(values: Floats) -> bool:
     return len(values) > 1 and bool(micrometres or (values.min() > 200 and values.max() < 20_000))
 
 
-def _with_band_table(scene: Scene, variables: Variables) -> Scene:
+def with_band_table(scene: Scene, variables: Variables) -> Scene:
     count = len(scene.bands)
     for flags in _vectors(variables, count, r"bbl|good_(wavelengths|bands)").values():
         scene = replace(scene, bands=Bands(flags == 1))

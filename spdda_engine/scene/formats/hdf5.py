@@ -33,7 +33,7 @@ def attributes(item: Any) -> dict[str, Any]:
     return {key.lower(): plain(item.attrs[key]) for key in item.attrs if not key.endswith("_LIST")}
 
 
-def hdf5_variables(path: Path) -> dict[str, Variable]:
+def hdf5_variables(path: Path, file: Any) -> dict[str, Variable]:
     variables = {}
 
     def add(name: str, item: Any) -> None:
@@ -46,7 +46,6 @@ def hdf5_variables(path: Path) -> dict[str, Variable]:
         if isinstance(item, h5py.Dataset) and _holds_numbers(item, stated):
             variables[name] = _variable(path, item, stated)
 
-    file = open_hdf5(path)
     add("", file)
     file.visititems(add)
     return variables

@@ -3,7 +3,6 @@
 import json
 import threading
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +15,11 @@ from spdda_engine.arrays import Array, Integers
 from spdda_engine.errors import SpddaError
 from spdda_engine.files import beside, watch
 from spdda_engine.scene.bands import Bands
-from spdda_engine.scene.formats.band_fields import described
+from spdda_engine.scene.formats.band_fields import completed
 from spdda_engine.scene.formats.envi import placed
 from spdda_engine.scene.formats.gdal import crs_name, offline, open_dataset
 from spdda_engine.scene.formats.header import Header, field_name
+from spdda_engine.scene.formats.raw import raw_reader
 from spdda_engine.scene.formats.text import read_text
 from spdda_engine.scene.formats.windows import strided_reader
 from spdda_engine.scene.grid import Grid
@@ -58,23 +58,12 @@ def open_raster(path: Path, sidecar: Header | None = None, member: str | None = 
             notes=("Its control points are not used. Orthorectify it to place it on a map.",) if loosely_placed else (),
             block=dataset.block_shapes[0],
         )
-        if sidecar and [sidecar.number(key) for key in ("lines", "samples", "bands")] == [
-            *dataset.shape,
-            dataset.count,
-        ]:
-            scene = _with_fields(scene if transform else placed(scene, sidecar), sidecar)
-        for header, names in _descriptions(path, dataset):
-            if scene.bands.wavelengths is None:
-                scene = _with_fields(scene, header, names)
+        for header, names in _descriptions(path, dataset, sidecar):
+            if scene.bands.wavelengths is None or header is sidecar:
+                scene = completed(scene, header, names)
+            if header is sidecar and not transform:
+                scene = placed(scene, header)
         return scene
-
-
-def _with_fields(scene: Scene, header: Header, names: tuple[str, ...] = ()) -> Scene:
-    """The raster's own nodata and scale are the ones that GDAL keeps up to date, so they win."""
-    new = replace(described(scene, header, names), files=tuple(dict.fromkeys([*scene.files, header.path])))
-    if np.any(scene.gain != 1) or np.any(scene.offset):
-        new = replace(new, gain=scene.gain, offset=scene.offset)
-    return new if scene.nodata is None else replace(new, nodata=scene.nodata)
 
 
 def _open(path: Path, member: str | None) -> Any:
@@ -109,6 +98,11 @@ def check_complete(path: Path, dataset: Any) -> None:
 
 
 def _reader(path: Path, dataset: Any) -> Reader:
+    if dataset.driver == "GTiff" and not dataset.compression:
+        from spdda_engine.scene.formats.plain_tiff import raw_layout
+
+        if layout := raw_layout(path, dataset):
+            return raw_reader(path, layout)
     # Threads take turns at one dataset, so that they share its decoded blocks. GDAL decodes on all cores.
     unchanged, lock = watch(path), threading.Lock()
 
@@ -120,7 +114,7 @@ def _reader(path: Path, dataset: Any) -> Reader:
     return strided_reader(dense, np.dtype(dataset.dtypes[0]), dataset.block_shapes[0])
 
 
-def _descriptions(path: Path, dataset: Any) -> Iterator[tuple[Header, tuple[str, ...]]]:
+def _descriptions(path: Path, dataset: Any, sidecar: Header | None) -> Iterator[tuple[Header, tuple[str, ...]]]:
     """The places where tools put band tables, most trusted first."""
     on_bands = [
         dataset.tags(band, ns="IMAGERY") | dataset.tags(band, ns="ENVI") | dataset.tags(band)
@@ -132,6 +126,9 @@ def _descriptions(path: Path, dataset: Any) -> Iterator[tuple[Header, tuple[str,
     lists = [key for key in on_file if key in (*BAND_TAGS, "wavelengths") or key.endswith(" values")]
     fresh = {key: text for key, text in on_file.items() if key not in lists or len(whole.items(key)) == dataset.count}
     yield Header(path, fresh | _band_lists(on_bands)), tuple(name or "" for name in dataset.descriptions)
+    sizes = {"lines": dataset.height, "samples": dataset.width, "bands": dataset.count}
+    if sidecar and all(sidecar.number(key) in (None, size) for key, size in sizes.items()):
+        yield sidecar, ()
     for file in beside(path, f"{path.stem}.stac.json", f"{path.name}.stac.json"):
         item = json.loads(read_text(file))
         for owner in (*item.get("assets", {}).values(), item.get("properties", {})):

@@ -54,9 +54,9 @@ def holds_variables(path: Path) -> bool:
 
 def list_variables(path: Path) -> dict[str, Variable]:
     if is_hdf5(path):
-        from spdda_engine.scene.formats.hdf5 import hdf5_variables
+        from spdda_engine.scene.formats.hdf5 import hdf5_variables, open_hdf5
 
-        return hdf5_variables(path)
+        return hdf5_variables(path, open_hdf5(path))
     return dict({".mat": _matlab, ".npy": _npy, ".npz": _npz}[path.suffix.lower()](path))
 
 

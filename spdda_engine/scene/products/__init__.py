@@ -1,0 +1,1 @@
+"""Mission products: what each adds to the formats that it is stored in."""
