@@ -76,6 +76,10 @@ class Project:
         """The scenes that have none."""
         return tuple(entry for entry in self.scenes if not entry.class_ids("training"))
 
+    def likely_role(self, scene: SceneEntry) -> Role:
+        """For labels that come to a scene. Those of a target must not slip into the training unasked."""
+        return "reference" if self.sources and scene in self.targets else "training"
+
     def labels(self, scene: SceneEntry, grid: Grid, *roles: Role) -> ClassMap:
         """The pixels of a scene that have one of the roles, with all of the project's classes."""
         return ClassMap(grid, rasterise(scene.regions, scene.shape, roles), self.classes)

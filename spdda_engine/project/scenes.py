@@ -27,6 +27,11 @@ class BandChoices:
     wavelengths: tuple[float, ...] | None = None  # nm
     fwhm: tuple[float, ...] | None = None  # nm; goes with the wavelengths
 
+    @classmethod
+    def of(cls, bands: Bands) -> "BandChoices":
+        columns = bands.good, bands.wavelengths, bands.fwhm
+        return cls(*(None if column is None else tuple(column.tolist()) for column in columns))
+
     def applied_to(self, scene: Scene) -> Scene:
         from spdda_engine.scene.wavelengths import give_wavelengths
 

@@ -1,15 +1,14 @@
 """Loading the heavy libraries before they are needed."""
 
 import importlib
-import os
 
-LIBRARIES = ("rasterio.features", "shapely", "scipy.ndimage")
+MODULES = ("rasterio.features", "shapely", "scipy.ndimage", "spdda_engine.export.maps")
 
 
 def warm_up() -> str:
     """Returns, in words, the device that `auto` stands for."""
-    for library in LIBRARIES:
-        importlib.import_module(library)
-    import torch
+    for module in MODULES:
+        importlib.import_module(module)
+    from spdda_engine.devices import choose_device, describe_device
 
-    return f"GPU: {torch.cuda.get_device_name()}" if torch.cuda.is_available() else f"CPU, {os.cpu_count()} cores"
+    return describe_device(choose_device())

@@ -17,6 +17,7 @@ Painter = Callable[[slice, slice], Array]
 PRESETS = {"True colour": (640, 550, 470), "Colour infrared": (850, 650, 550), "Short-wave infrared": (2200, 1650, 850)}
 PRESET_REACH_NM = 60
 SAMPLED_LINES, SAMPLED_PER_LINE = 48, 256
+BINS = 64
 VIRIDIS = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")
 METRES_PER_DEGREE = 111_320
 
@@ -52,6 +53,8 @@ class Picture:
     @cached_property
     def sample(self) -> Floats:
         """Values of the shown bands from all over the scene."""
+        if np.isin(self.bands, self.scene.usable).all() and len(self.scene.sample):
+            return self.scene.sample[:, self.scene.usable.searchsorted(self.bands)]
         rows, cols = self.scene.grid.shape
         spread = slice(None, None, -(-rows // SAMPLED_LINES)), slice(None, None, -(-cols // SAMPLED_PER_LINE))
         values, valid = self.scene.read(*spread, np.array(self.bands))
@@ -65,10 +68,12 @@ class Picture:
         low, high = np.percentile(self.sample, self.look.cut, axis=0)
         return np.array([low, np.where(high > low, high, low + np.abs(low) + 1)], np.float32)
 
-    def histograms(self, bins: int = 96) -> tuple[Floats, Integers]:
-        """The bins' edges, and for each shown band its counts."""
-        edges = np.histogram_bin_edges(self.sample, bins, range=tuple(np.percentile(self.sample, (0.1, 99.9))))
-        return edges, np.array([np.histogram(values, edges)[0] for values in self.sample.T])
+    def histograms(self) -> tuple[Floats, Integers, Integers]:
+        """The bins' centres; for each shown band its counts; and the same counts, but 0 outside its limits."""
+        edges = np.histogram_bin_edges(self.sample, BINS, range=tuple(np.percentile(self.sample, (0.1, 99.9))))
+        centres, (low, high) = (edges[1:] + edges[:-1]) / 2, self.limits[..., None]
+        counts = np.array([np.histogram(values, edges)[0] for values in self.sample.T])
+        return centres, counts, counts * ((low <= centres) & (centres <= high))
 
 
 def presets(scene: Scene) -> dict[str, tuple[int, ...]]:

@@ -1,14 +1,18 @@
 """Spectra as they are drawn: in order of wavelength, and broken where bands are missing."""
 
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from spdda_engine.arrays import Floats, Integers
 from spdda_engine.scene.bands import Bands
+from spdda_engine.scene.noise import clean_bands
 from spdda_engine.scene.scene import Scene
 
 WIDE_GAP = 3.5  # times the wider of the steps on either side
+
+_in_use: WeakKeyDictionary[Scene, Integers] = WeakKeyDictionary()
 
 
 class Spectrum(NamedTuple):
@@ -18,6 +22,30 @@ class Spectrum(NamedTuple):
     numbers: Integers
     values: Floats
     spread: tuple[Floats, Floats] | None = None  # the lower and upper edges of an envelope
+
+    def evened(self) -> "Spectrum":
+        """Scaled to a mean size of 1, so that shapes can be compared whatever the light or the units."""
+        size = np.abs(self.values).mean() or 1
+        spread = self.spread and (self.spread[0] / size, self.spread[1] / size)
+        return self._replace(values=self.values / size, spread=spread)
+
+
+def bands_in_use(scene: Scene) -> Integers:
+    """`clean_bands`, worked out once for each scene."""
+    if scene not in _in_use:
+        _in_use[scene] = clean_bands(scene) if len(scene.sample) else scene.usable
+    return _in_use[scene]
+
+
+def band_states(scene: Scene) -> list[str]:
+    """For each band: used, noise, empty or off."""
+    states = np.where(scene.bands.good, "empty", "off")
+    states[scene.usable], states[bands_in_use(scene)] = "noise", "used"
+    return list(states.tolist())
+
+
+def evenly_spaced(first: float, last: float, count: int) -> Bands:
+    return Bands(np.ones(count, bool), np.linspace(first, last, count))
 
 
 def positions(bands: Bands) -> Floats:
@@ -38,13 +66,19 @@ def laid_out(spectrum: Spectrum) -> Floats:
     return table
 
 
-def pixel_spectrum(scene: Scene, row: int, col: int, numbers: Integers) -> Spectrum | None:
-    """None where the pixel has no data."""
+def pixel_spectrum(scene: Scene, row: int, col: int) -> Spectrum | None:
+    """On the bands in use. None where the pixel has no data."""
+    numbers = bands_in_use(scene)
     values, valid = scene.read(slice(row, row + 1), slice(col, col + 1), numbers)
     return Spectrum(scene.bands, numbers, values[0, 0]) if valid[0, 0] else None
 
 
-def mean_spectrum(bands: Bands, numbers: Integers, spectra: Floats) -> Spectrum:
-    """The mean, within one standard deviation."""
+def mean_spectrum(scene: Scene, spectra: Floats) -> Spectrum:
+    """The mean of spectra on the bands in use, within one standard deviation."""
     mean, deviation = spectra.mean(axis=0), spectra.std(axis=0)
-    return Spectrum(bands, numbers, mean, (mean - deviation, mean + deviation))
+    return Spectrum(scene.bands, bands_in_use(scene), mean, (mean - deviation, mean + deviation))
+
+
+def scene_spectrum(scene: Scene) -> Spectrum | None:
+    spectra = scene.sample[:, np.isin(scene.usable, bands_in_use(scene))]
+    return mean_spectrum(scene, spectra) if len(spectra) else None

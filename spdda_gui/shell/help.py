@@ -27,8 +27,8 @@ LIBRARIES = ("torch", "numpy", "rasterio", "PySide6-Essentials", "pyqtgraph")
 def show_shortcuts(parent: QWidget, actions: Iterable[Action]) -> None:
     keys = {action.iconText().rstrip("…"): action.key for action in actions if action.key}
     table, dialog = Table("To", "Use"), QDialog(parent)
-    with table.filling(list((ON_A_MAP | keys).items())):
-        close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+    table.fill(list((ON_A_MAP | keys).items()))
+    close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
     close.rejected.connect(dialog.reject)
     dialog.setWindowTitle("Shortcuts")
     dialog.setLayout(column(table, close, margin=12))

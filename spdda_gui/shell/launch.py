@@ -39,7 +39,7 @@ def launch(application: QApplication, files: Sequence[Path], *, demo: bool) -> i
 
     def warmed_up(device: str) -> None:
         gc.freeze()  # or each full collection would stall the window to walk through torch
-        window.status.device.setText(device)
+        window.status.device.setText(f"Device: {device}")
 
     QTimer.singleShot(0, begin)
     QTimer.singleShot(WARM_UP_DELAY_MS, lambda: Lane(window).queue(warm_up, warmed_up))

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from spdda_engine.project.scenes import BandChoices, SceneEntry
 from spdda_engine.scene.picture import metres_per_pixel
 from spdda_engine.scene.scene import Scene
+from spdda_engine.scene.spectra import bands_in_use
 from spdda_gui.dialogs import explain
 from spdda_gui.workers.lane import Lane
 
@@ -17,7 +18,7 @@ _Key = tuple[str, Path, BandChoices]
 
 def warmed(scene: Scene) -> Scene:
     """Work out what is cached, so that the GUI thread can ask for `usable` and `sample` without waiting."""
-    _ = scene.sample, metres_per_pixel(scene.grid)
+    _ = bands_in_use(scene), metres_per_pixel(scene.grid)
     return scene
 
 

@@ -13,6 +13,7 @@ from spdda_engine.labels.class_map import ClassMap
 from spdda_engine.labels.classes import LabelClass
 from spdda_engine.labels.regions import Role
 from spdda_engine.project.project import Project, Run
+from spdda_engine.project.readiness import why_not_label
 from spdda_engine.project.scenes import SceneEntry
 from spdda_engine.scene.scene import Scene
 from spdda_gui.state.open_scenes import OpenScenes
@@ -129,6 +130,9 @@ class Session(QObject):
         """Why one of these scenes cannot be read yet."""
         closed = next((entry for entry in entries if not self.scene(entry)), None)
         return (self.opened.failure(closed) or f"Opening {closed.name}…") if closed else None
+
+    def why_current_not_open(self) -> str | None:
+        return self.why_not_open(self.current_scene) if self.current_scene else why_not_label(self.project)
 
     def labelled(self, entry: SceneEntry, *roles: Role) -> tuple[Scene, ClassMap]:
         """The opened scene, and its pixels that have one of the roles. `Project.labels` does this in a worker."""

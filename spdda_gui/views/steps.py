@@ -1,5 +1,7 @@
 """The steps on the rail, from the top."""
 
+from spdda_gui.views.labels.view import LabelsView
+from spdda_gui.views.scenes.view import ScenesView
 from spdda_gui.views.view import View
 
-STEPS: tuple[type[View], ...] = ()
+STEPS: tuple[type[View], ...] = (ScenesView, LabelsView)

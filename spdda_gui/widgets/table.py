@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from spdda_gui.dialogs import plain
 
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
@@ -17,6 +18,7 @@ class Table(QTreeWidget):
     def __init__(self, *headings: str) -> None:
         super().__init__()
         self.setRootIsDecorated(False)
+        self.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
         self.setUniformRowHeights(True)
         self.setIconSize(QSize(14, 14))
         self.setHeaderLabels(headings)
@@ -33,6 +35,17 @@ class Table(QTreeWidget):
     @property
     def rows(self) -> list[QTreeWidgetItem]:
         return [item for number in range(self.topLevelItemCount()) if (item := self.topLevelItem(number))]
+
+    def rename(self) -> None:
+        """Let the user edit the first cell of the current row. `itemChanged` brings the new text."""
+        if item := self.currentItem():
+            with self.quietly():
+                item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+            self.editItem(item, 0)
+
+    def fill(self, texts: Sequence[Sequence[str]]) -> None:
+        with self.filling(texts):
+            pass
 
     @contextmanager
     def quietly(self) -> Iterator[list[QTreeWidgetItem]]:

@@ -50,7 +50,7 @@ class SceneMap(Follower):
         self.toolbar = QToolBar(iconSize=ICON_SIZE)
         self.toolbar.addWidget(self.chooser)
         self.toolbar_end = self.toolbar.addWidget(spring())
-        zoom, blocked = self.canvas.zoom, self._why_empty
+        zoom, blocked = self.canvas.zoom, session.why_current_not_open
         self.toolbar.addActions(
             [
                 Action(self, "Zoom in", partial(zoom, ZOOM_STEP), key="Ctrl++; Ctrl+=", icon="magnify-plus-outline"),
@@ -122,10 +122,6 @@ class SceneMap(Follower):
     def _class_keys(self) -> list[Key]:
         classes = {entry.id: entry for class_map in self._class_maps.values() for entry in class_map.classes}
         return [Key(entry.colour, entry.title) for entry in self.session.shown(classes.values())]
-
-    def _why_empty(self) -> str | None:
-        entry = self.session.current_scene
-        return self.session.why_not_open(entry) if entry else "Open a scene first."
 
     def _save(self) -> None:
         if path := dialogs.ask_save(self, "Save the map", self.chooser.currentText(), [("PNG", ["*.png"])]):

@@ -1,0 +1,1 @@
+"""Drawing and editing regions on a map. Any view can have it: see `PaintingBar`."""

@@ -1,0 +1,1 @@
+"""Step 1: look at the scenes, and settle their bands."""
