@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from spdda_engine.adaptation.feed import Feed
 from spdda_engine.adaptation.matching import ModelBands
 from spdda_engine.adaptation.quantity import Quantity, check_quantity
+from spdda_engine.assessment.realism import Realism
 from spdda_engine.assessment.scores import Scores
 from spdda_engine.errors import SpddaError
 from spdda_engine.files import atomic, check_input, check_output, reading
@@ -54,6 +55,8 @@ class Card(BaseModel):
     quantity: Quantity | None
     pixel_metres: float | None
     outcome: Outcome = Outcome()
+    realism: Realism | None = None  # of the extended source, with the training's seed
+    command: tuple[str, ...] = ()  # the arguments of `spdda` that repeat the training, with file names for paths
     refined_on: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 

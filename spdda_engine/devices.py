@@ -1,6 +1,8 @@
 """Where the networks run."""
 
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
 
@@ -8,6 +10,7 @@ from spdda_engine.errors import SpddaError
 from spdda_engine.training.settings import DeviceName
 
 CPU = torch.device("cpu")
+CORES = torch.get_num_threads()
 CUDA_REMEDY = "install PyTorch's CUDA build from pytorch.org/get-started"
 
 
@@ -27,6 +30,21 @@ def describe_device(device: torch.device) -> str:
     if device.type == "cpu" and torch.version.cuda is None and shutil.which("nvidia-smi"):
         return f"CPU (to use the NVIDIA card, {CUDA_REMEDY})"
     return device.type.upper()
+
+
+@contextmanager
+def cpu_threads(count: int) -> Iterator[None]:
+    """Run this thread's operations on so many cores, and round denormal numbers, which are very slow, to zero.
+
+    Small operations are best on one: shared out, each waits for the slowest core, ruinously so on a busy machine.
+    """
+    torch.set_flush_denormal(True)
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(CORES)
+        torch.set_flush_denormal(False)
 
 
 def has_bfloat16(device: torch.device) -> bool:

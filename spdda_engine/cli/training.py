@@ -1,6 +1,7 @@
 """The commands that make a model: train and refine."""
 
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -72,7 +73,9 @@ def train(
     tell([*scene.notes, *known.notes, *training_cautions(scene, targets)])
     with watched() as job:
         model = engine.train(scene, known, settings, meant_for=targets, job=job)
-    model.save(out, overwrite=overwrite)
+    readings = {"--variable": variable, "--wavelengths": wavelengths and wavelengths.name, "--class-field": class_field}
+    command = (*model.card.command, *(word for pair in readings.items() if pair[1] for word in pair))
+    replace(model, card=model.card.model_copy(update={"command": command})).save(out, overwrite=overwrite)
     tell(model.card.notes)
     answer(model.card.outcome.model_dump(), as_json, *model.card.summary(), f"Saved {out}")
     if model.card.outcome.stopped:

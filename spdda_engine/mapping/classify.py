@@ -8,7 +8,7 @@ import torch
 
 from spdda_engine.arrays import Integers
 from spdda_engine.bundle import Model
-from spdda_engine.devices import choose_device
+from spdda_engine.devices import CORES, choose_device, cpu_threads
 from spdda_engine.labels.class_map import ClassMap
 from spdda_engine.mapping.cautions import cautions
 from spdda_engine.model.classifier import HALO
@@ -40,6 +40,7 @@ def classify(
     confidence = np.zeros(scene.grid.shape, np.uint8)
 
     @torch.inference_mode()
+    @cpu_threads(1)  # each core takes whole tiles, so one reads while another computes
     def map_window(window: Window) -> None:
         spectra, lengths = feed.read(*(grown(span, HALO) for span in window))
         has_data = crop(lengths[None], HALO)[0, ..., 0].numpy() > 0
@@ -49,7 +50,7 @@ def classify(
             confidence[window] = (100 * best).round().clamp_min(1).byte().cpu().numpy() * has_data
 
     tiles = windows(scene.grid, *tile)
-    with closing(ahead(map_window, tiles, workers=1)) as finished:
+    with closing(ahead(map_window, tiles, CORES)) as finished:
         for _ in job.track("Classifying", tiles):
             next(finished)
     notes = cautions(model.card.pixel_metres, scene, feed.match)

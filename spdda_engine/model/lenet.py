@@ -1,6 +1,5 @@
 """The paper's classifier: a LeNet whose first layer takes any number of bands."""
 
-import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
@@ -35,4 +34,4 @@ class LeNet(Classifier):
         hidden = F.conv2d(hidden, self.second.weight, self.second.bias, dilation=gap)
         hidden = F.max_pool2d(hidden, 2, 1, dilation=gap).relu()
         hidden = F.conv2d(hidden, self.third.weight, self.third.bias, dilation=gap).relu_()
-        return torch.relu_(self.fourth(hidden))
+        return F.conv2d(hidden, self.fourth.weight, self.fourth.bias, dilation=gap).relu_()

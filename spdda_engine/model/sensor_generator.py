@@ -1,5 +1,7 @@
 """The default recipe's generator: it shows each patch as another sensor might have seen it."""
 
+import math
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -10,11 +12,12 @@ from spdda_engine.model.filling import fill_bands, principal_spectra
 from spdda_engine.model.generator import Draw, Extended, Generator
 from spdda_engine.model.layers import per_patch
 
-WIDTH = 32
+WIDTH, SHARING = 32, 8
 GAIN, HAZE, SHIFT_NM = 0.01, 0.005, 1.0
 LEARNT = 1.0  # how far the encoder may move an error from its random value, in deviations
 RADIUS, WIDEST = 3, 1.0  # of the kernels, in band spacings
 MASK_SCALE_NM, MASK_CHANCE = 300.0, 3.0
+LEAST = 1 / 3
 ERRORS = 2 * CURVES + 1
 
 
@@ -24,7 +27,7 @@ class SensorGenerator(Generator):
 
     halo = 0
     styles = ERRORS + CURVES + 1
-    least_share = 1 / 3
+    least_share = property(lambda s: LEAST)
     curves: Tensor
     ranges: Tensor
     slope: Tensor
@@ -44,6 +47,14 @@ class SensorGenerator(Generator):
         self.register_buffer("ranges", smooth_curves(wavelengths, MASK_SCALE_NM))
         self.register_buffer("basis", principal_spectra(library))
         self.register_buffer("typical", F.normalize(library).mean(dim=0))
+
+    def forward(self, source: Tensor, draw: Draw) -> Extended:
+        """A few patches share each mask and set of kernels, which cost far more than the pixels do."""
+        sharing = math.gcd(len(source), SHARING)
+        stacks = source.view(-1, sharing * source.shape[1], *source.shape[2:])
+        features, shared = self.encode(source, draw).view_as(stacks), Draw(draw.keep, draw.style[::sharing])
+        extended = self.mix(stacks, features, self.score(features), casm.row_deviations(features), shared)
+        return extended._replace(patches=extended.patches.view_as(source), source=source)
 
     def encode(self, source: Tensor, draw: Draw) -> Tensor:
         chosen = self.encoder((source - self.typical) * (4 * self.bands**0.5)).tanh()

@@ -8,7 +8,7 @@ from spdda_engine.scene.bands import Bands
 from spdda_engine.scene.scene import Scene
 
 # Where the atmosphere lets almost no sunlight through: water vapour, and both ends of the solar range.
-OPAQUE_NM = ((0, 400), (1335, 1460), (1785, 1975), (2440, 2600))
+OPAQUE_NM = ((0, 410), (1330, 1470), (1770, 1990), (2420, 2600))
 NEIGHBOURS = 3
 LEAST_CORRELATION, USUAL_CORRELATION = 0.6, 0.9
 SPIKE = 2.0

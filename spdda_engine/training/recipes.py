@@ -37,7 +37,7 @@ class Recipe:
     contrastive_weight: float
     adversarial: bool  # whether the generator seeks the samples that the classifier gets wrong
     calibrates: bool  # whether a target's gain curve is matched to the source's
-    reduced_precision: bool
+    heavy: bool  # whether its operations are large enough to gain from bfloat16, and from every core
 
     def networks(
         self, settings: Settings, wavelengths: Tensor, library: Tensor, examples: Tensor, classes: int
@@ -64,14 +64,14 @@ PAPER = Recipe(
     contrastive_weight=1.0,
     adversarial=False,
     calibrates=False,
-    reduced_precision=True,
+    heavy=True,
 )
 DEFAULT = Recipe(
     classifier=SpectralNet,
     generator=SensorGenerator,
     perturbation=smooth_errors,
     steps=lambda patches, classes, batch_size: min(300 + round(6 * math.sqrt(patches * classes)), 1500),
-    most_bands=80,
+    most_bands=64,
     side=3,
     batch_size=128,
     learning_rate=3e-3,
@@ -81,6 +81,6 @@ DEFAULT = Recipe(
     contrastive_weight=0.1,
     adversarial=True,
     calibrates=True,
-    reduced_precision=False,
+    heavy=False,
 )
 RECIPES: dict[RecipeName, Recipe] = {"default": DEFAULT, "paper": PAPER, "plain": replace(DEFAULT, generator=None)}

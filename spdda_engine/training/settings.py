@@ -60,6 +60,14 @@ class Settings(BaseModel):
         description="The weight of the classifier's loss in the generator's.",
     )
 
+    def flags(self) -> list[str]:
+        """The options of `spdda train` that give these settings."""
+        flags = []
+        for name, value in self.model_dump(exclude_defaults=True).items():
+            option = name.replace("_", "-")
+            flags += [f"--no-{option}"] if value is False else [f"--{option}", str(value)]
+        return flags
+
     @classmethod
     def from_user(cls, values: Mapping[str, object]) -> "Settings":
         """Takes the values that are settings and are not None."""

@@ -27,7 +27,7 @@ class Learner:
         self.networks = torch.nn.ModuleList(filter(None, [classifier, generator]))
         self.networks.to(dice.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.optimiser = Adam(self.networks.parameters(), recipe.weight_decay)
-        self.dtype = torch.bfloat16 if recipe.reduced_precision and has_bfloat16(dice.device) else torch.float32
+        self.dtype = torch.bfloat16 if recipe.heavy and has_bfloat16(dice.device) else torch.float32
         self.faithful = torch.zeros((), dtype=torch.bool, device=dice.device)
 
     def learn(self, source: Tensor, labels: Tensor, rate: float, progress: float) -> Tensor:

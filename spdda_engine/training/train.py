@@ -8,12 +8,14 @@ import numpy as np
 from spdda_engine.adaptation.feed import Feed
 from spdda_engine.adaptation.matching import choose_bands
 from spdda_engine.adaptation.quantity import check_quantity, quantity_of
+from spdda_engine.assessment.realism import realism
 from spdda_engine.bundle import Card, Model
-from spdda_engine.devices import choose_device
+from spdda_engine.devices import CORES, choose_device, cpu_threads
 from spdda_engine.errors import SpddaError
 from spdda_engine.labels.class_map import ClassMap
 from spdda_engine.labels.classes import LabelClass
 from spdda_engine.labels.coverage import labels_with_data
+from spdda_engine.mapping.extended import augment
 from spdda_engine.progress import UNWATCHED, Job
 from spdda_engine.scene.picture import metres_per_pixel
 from spdda_engine.scene.scene import Scene
@@ -66,6 +68,7 @@ def train(
         source=scene.name,
         quantity=quantity,
         pixel_metres=metres_per_pixel(scene.grid),
+        command=() if also else _command(scene, labels, meant_for, settings),
         notes=notes,
     )
     chosen = samples.balanced_choice(EXAMPLES)
@@ -74,7 +77,19 @@ def train(
     model.classifier.fit_smoothing(samples.patches(chosen, side=3), float(field_like))
     scenes = [*meant_for, *(feed.scene for feed in feeds)]
     files = sum([one.files for one in scenes] + [known.files for known in labelled], ())
-    return Loop(replace(model, files=files), samples, device).run(job, watch)
+    with cpu_threads(CORES if recipe.heavy else 1):
+        model = Loop(replace(model, files=files), samples, device).run(job, watch)
+        if not model.generator or model.card.outcome.stopped:
+            return model
+        made = augment(model, scene, seed=settings.seed)
+        measured = realism(made.kept_source, made.extended)
+    return replace(model, card=model.card.model_copy(update={"realism": measured}))
+
+
+def _command(scene: Scene, labels: ClassMap, meant_for: Sequence[Scene], settings: Settings) -> tuple[str, ...]:
+    targets = [word for target in meant_for for word in ("--for", target.name)]
+    labels_name = labels.files[0].name if labels.files else "LABELS"
+    return "train", scene.name, "--labels", labels_name, *targets, *settings.flags(), "--out", "model.spdda"
 
 
 def _classes_in(labelled: Sequence[ClassMap], scene: Scene) -> tuple[tuple[LabelClass, ...], tuple[str, ...]]:
