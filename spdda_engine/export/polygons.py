@@ -1,5 +1,7 @@
 """A class map as GeoPackage polygons."""
 
+import shutil
+import tempfile
 import warnings
 from pathlib import Path
 
@@ -48,12 +50,15 @@ def write_polygons(class_map: ClassMap, path: Path, job: Job) -> None:
     }
     style_row = {key: np.array([text], object) for key, text in style.items()} | {"useAsDefault": np.array([True])}
     geometries = shapely.to_wkb(np.append(polygons, [None] * len(empty)))
-    try:
-        with warnings.catch_warnings(action="ignore"):  # that there is no coordinate system, where there is none
+    # Made in a folder with a plain name, since pyogrio reads a meaning into some characters of a path.
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):  # of having no CRS
+        made = Path(folder, "map.gpkg")
+        try:
             pyogrio.raw.write(
-                path, geometries, [*features.values()], [*features], layer=LAYER, driver="GPKG",
+                made, geometries, [*features.values()], [*features], layer=LAYER,
                 geometry_type="Polygon", crs=class_map.grid.crs, dataset_options={"VERSION": "1.2"},
             )  # fmt: skip
-            pyogrio.raw.write(path, None, [*style_row.values()], [*style_row], layer=STYLES_TABLE, driver="GPKG")
-    except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
-        raise OSError(str(error)) from None
+            pyogrio.raw.write(made, None, [*style_row.values()], [*style_row], layer=STYLES_TABLE)
+        except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
+            raise OSError(str(error)) from None
+        shutil.copyfile(made, path)

@@ -15,7 +15,7 @@ from spdda_engine.scene.grid import Grid
 from spdda_engine.scene.open import ENVI_PATTERNS, open_image
 from spdda_engine.scene.scene import Scene
 
-VECTOR_SUFFIXES = (".gpkg", ".shp", ".geojson", ".json", ".kml", ".fgb", ".zip")
+VECTOR_SUFFIXES = (".gpkg", ".shp", ".geojson", ".json", ".kml", ".zip")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 _FORMATS = (
     ("Label rasters", ("*.tif", "*.tiff", "*.png", "*.gis", "*.vrt", *ENVI_PATTERNS)),
@@ -74,8 +74,8 @@ def labels_in(scene: Scene) -> tuple[str, ...]:
         return ()
     with reading(scene.path):
         variables = list_variables(scene.path) if holds_variables(scene.path) else {}
-        # Mission products keep masks and flags of the scene's size deep in their groups.
-        shallow = {name: variable for name, variable in variables.items() if name.count("/") < 2 and "glt" not in name}
+        # Mission products keep masks and tables of the scene's size in groups.
+        shallow = {name: variable for name, variable in variables.items() if "/" not in name}
         return tuple(label_variables(shallow, scene.grid.shape))
 
 

@@ -28,6 +28,7 @@ SCENE_PATTERNS: tuple[tuple[str, tuple[str, ...]], ...] = (
 )
 # Formats that describe themselves: a header beside one is at most a sidecar.
 RASTER_SUFFIXES = (".tif", ".tiff", ".jp2", ".png", ".jpg", ".vrt", ".pix", ".lan", ".gis", ".ntf", ".nc")
+SIDECAR_SUFFIXES = (".hdr", ".sta", ".enp", ".qml", ".xml", ".prj", ".txt", ".log", ".csv", ".png", ".jpg", ".zip")
 RASTER_SIGNATURES = (b"II*\0\x08\0\0\0", b"MM\0*\0\0\0\x08", b"II+\0\x08\0\0\0", b"EHFA_HEADER", b"PCIDSK  ", b"HEAD74")
 
 
@@ -87,7 +88,9 @@ def _describes_itself(path: Path) -> bool:
 
 
 def _data_file(header: Path) -> Path:
-    found = data_files_of(header) or data_files_of(header, RASTER_SUFFIXES)
+    namesakes = (file for file in header.parent.iterdir() if file.stem == header.stem and file.is_file())
+    others = [file for file in namesakes if file.suffix.lower() not in SIDECAR_SUFFIXES]
+    found = data_files_of(header) or sorted(others, key=lambda file: file.stat().st_size)[-1:]
     if not found:
         raise SpddaError(
             f"{header.name} is a header, and its data file is missing. "

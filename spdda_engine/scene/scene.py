@@ -17,7 +17,7 @@ SAMPLED_LINES, SAMPLED_PIXELS, ENOUGH_PIXELS = 48, 6144, 2000
 SAMPLED_BYTES, LARGEST_SAMPLED_WINDOW = 256 * 2**20, 32 * 2**20  # limits on what is decoded for the sample
 USUAL_FILLS = (-9999, -32768)  # no measurement is one of these, so they mark missing data where a file declares none
 HUGE = 1e30  # nor is any as large as this
-GOLDEN_RATIO = 1.618034
+SPREAD = (0.618034, 0.754878)  # irrational steps, by which the first windows of any number lie evenly over the scene
 RARE = (
     0.002  # pixels of 0 are fill, unless the file has another nodata and they are this rare: then they are dark water
 )
@@ -90,34 +90,33 @@ class Scene:
         In a sparse mosaic, the search goes on until it has enough or has been everywhere.
         """
         windows, planned = self._sampling_windows()
-        found: dict[int, Array] = {}
+        found = []
         kept = lit = black = 0
-        for place in np.argsort(np.arange(len(windows)) * GOLDEN_RATIO % 1).tolist():  # evenly spread at every stage
-            stored = self.read_stored(*windows[place])
+        for window in windows:
+            stored = self.read_stored(*window)
             measured = ~self._missing(stored) & self.bands.good
             rows, cols = np.nonzero((measured & (stored != 0)).any(axis=-1))
             step = max(1, -(-len(rows) * planned // SAMPLED_PIXELS))
-            found[place] = stored[rows[step // 2 :: step], cols[step // 2 :: step]]
-            kept, lit = kept + len(found[place]), lit + len(rows)
+            found.append(stored[rows[step // 2 :: step], cols[step // 2 :: step]])
+            kept, lit = kept + len(found[-1]), lit + len(rows)
             black += int(measured.any(axis=-1).sum()) - len(rows)
             if len(found) >= planned and kept >= ENOUGH_PIXELS:
                 break
-        return np.concatenate([found[place] for place in sorted(found)]), black / max(lit, 1)
+        return np.concatenate(found), black / max(lit, 1)
 
     def _sampling_windows(self) -> tuple[list[tuple[slice, slice]], int]:
         """Lines, or the file's blocks where lines would mean decoding too much; and how many to read at least."""
         (rows, cols), pixel_bytes = self.grid.shape, len(self.bands) * self.dtype.itemsize
         height, width = self.block or (1, cols)
         if height == 1 or min(rows, SAMPLED_LINES * height) * cols * pixel_bytes <= SAMPLED_BYTES:
-            return [(slice(row, row + 1), ALL) for row in range(rows)], min(rows, SAMPLED_LINES)
-        block_bytes = height * width * pixel_bytes
-        step = -(-block_bytes // LARGEST_SAMPLED_WINDOW)
-        windows = [
-            (slice(top, top + height, step), slice(left, left + width))
-            for top in range(0, rows, height)
-            for left in range(0, cols, width)
-        ]
-        return windows, min(len(windows), max(8, SAMPLED_BYTES // block_bytes), 4 * SAMPLED_LINES)
+            height, width, planned = 1, cols, SAMPLED_LINES
+        else:
+            planned = int(np.clip(SAMPLED_BYTES // (height * width * pixel_bytes), 8, 4 * SAMPLED_LINES))
+        step = -(-height * width * pixel_bytes // LARGEST_SAMPLED_WINDOW)
+        cells = np.argwhere(np.ones((-(-rows // height), -(-cols // width))))
+        corners = cells[np.argsort((cells + 1) @ SPREAD % 1)] * (height, width)
+        windows = [(slice(top, top + height, step), slice(left, left + width)) for top, left in corners.tolist()]
+        return windows, min(len(windows), planned)
 
     def _missing(self, stored: Array) -> Mask:
         missing: Mask = ~(np.abs(stored) < HUGE) if stored.dtype.kind == "f" else np.zeros_like(stored, bool)

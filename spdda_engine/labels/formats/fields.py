@@ -16,6 +16,7 @@ CLASS_FIELDS = (
     r"class|classes|label|klasse|classe|clase|landcover|category",
     r"classid|cid",
 )
+NO_CLASS_FIELDS = r"(f|object|point|plot)?id|n[or]\.?|tessellate|extrude|visibility|altitudemode"  # the last are KML's
 COLOUR_FIELDS = r"(class)?colou?r"
 
 
@@ -73,7 +74,7 @@ def _choose(path: Path, columns: Mapping[str, list[Value | float | None]], choic
         raise SpddaError(f"{path.name} has no field of names or whole numbers. Add one with each feature's class.")
     if choice:
         raise ChoiceNeeded(f"{path.name} has no field called {choice}. Choose the class field.", "class_field", fitting)
-    for pattern in (*CLASS_FIELDS, r"(?!(f|object|point|plot)?id$|n[or]\.?$).*", r".*"):
+    for pattern in (*CLASS_FIELDS, f"(?!(?:{NO_CLASS_FIELDS})$).*", r".*"):
         if len(likely := [title for title in fitting if re.fullmatch(pattern, name_key(title))]) == 1:
             return likely[0]
     raise ChoiceNeeded(f"Several fields of {path.name} could hold the classes. Choose one.", "class_field", fitting)

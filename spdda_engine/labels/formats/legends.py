@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 from spdda_engine.files import beside, reading
 from spdda_engine.labels.formats.table import Style, hex_colour
-from spdda_engine.scene.formats.gdal import open_dataset
+from spdda_engine.scene.formats.gdal import literal, open_dataset
 from spdda_engine.scene.formats.header import Header, read_header
 from spdda_engine.scene.formats.text import parse_number, read_xml
 from spdda_engine.scene.scene import Scene
@@ -86,7 +86,7 @@ def _columns(table: Element) -> dict[str, list[str]]:
 def _from_esri_table(file: Path) -> Legend:
     import pyogrio.raw
 
-    about, _, _, columns = pyogrio.raw.read(file, read_geometry=False)
+    about, _, _, columns = pyogrio.raw.read(literal(file), read_geometry=False)
     cells = ([str("" if cell is None else cell) for cell in column] for column in columns)
     return _from_columns(dict(zip(map(str.lower, about["fields"]), cells, strict=True)), {})
 

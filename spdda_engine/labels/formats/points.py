@@ -10,7 +10,7 @@ from spdda_engine.arrays import Array, Floats
 from spdda_engine.errors import SpddaError
 from spdda_engine.labels.formats.features import Features, to_pixels
 from spdda_engine.labels.formats.fields import read_classes
-from spdda_engine.scene.formats.text import SEPARATORS, Row, parse_number, read_text, split_rows
+from spdda_engine.scene.formats.text import SEPARATORS, Row, grouping_mark, parse_number, read_text, split_rows
 from spdda_engine.scene.grid import Grid
 
 # The titles of the two coordinates, without spaces, underscores or a unit in brackets. The first kind found is used.
@@ -28,7 +28,8 @@ LAST_HEADING_LINE = 50
 def read_points(path: Path, grid: Grid | None, class_field: str | None) -> Features:
     heading, rows, pairs = _table(path)
     kind = next(iter(pairs)) if grid and grid.transform else next(reversed(pairs))
-    points = np.array([[_coordinate(path, row, heading, column) for column in pairs[kind]] for row in rows])
+    mark = max(grouping_mark(row.cells[column]) for row in rows for column in pairs[kind])
+    points = np.array([[_coordinate(path, row, heading, column, mark) for column in pairs[kind]] for row in rows])
     used = {column for pair in pairs.values() for column in pair}
     columns = {
         title: [row.cells[place] for row in rows] for place, title in enumerate(heading) if title and place not in used
@@ -87,8 +88,8 @@ def _full_rows(path: Path, body: list[Row], heading: list[str], coordinates: tup
     return rows
 
 
-def _coordinate(path: Path, row: Row, heading: list[str], column: int) -> float:
-    number = parse_number(row.cells[column])
+def _coordinate(path: Path, row: Row, heading: list[str], column: int, grouping: str) -> float:
+    number = parse_number(row.cells[column], grouping)
     if number is None:
         raise SpddaError(
             f"Line {row.line} of {path.name} has '{row.cells[column]}' for {heading[column]}. Give a decimal number."

@@ -14,9 +14,7 @@ from spdda_engine.labels.formats.table import LARGEST_ID, Style, Value, class_ta
 from spdda_engine.scene.grid import Grid
 from spdda_engine.scene.scene import Scene
 
-NO_CLASS = (
-    r"(un|not?|non)[ _-]?(class|label|def|known|assign|data|value).*|background|mask.*|ignore.*|none|null|other|0"
-)
+NO_CLASS = r"(un|not?|non)[ _-]?(class|label|def|known|assign|data|value).*|background|mask.*|ignore.*|none|null|0"
 STRIP = 2**22  # pixels that are counted at once, since counting widens each to eight bytes
 
 

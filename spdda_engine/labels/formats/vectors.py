@@ -1,5 +1,6 @@
 """Shapefile, GeoPackage, GeoJSON and their like."""
 
+import json
 import warnings
 import zipfile
 from pathlib import Path
@@ -18,11 +19,12 @@ from spdda_engine.labels.formats.features import Features, to_pixels
 from spdda_engine.labels.formats.fields import read_classes
 from spdda_engine.labels.formats.table import Style, Value, hex_colour
 from spdda_engine.labels.pairing import name_key
-from spdda_engine.scene.formats.gdal import OFFLINE, crs_name, is_geographic
+from spdda_engine.scene.formats.gdal import OFFLINE, crs_name, is_geographic, literal
 from spdda_engine.scene.formats.text import read_text, read_xml
 from spdda_engine.scene.grid import Grid
 
 SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
+SHAPEFILE_SIGNATURE = (9994).to_bytes(4)
 STYLES_TABLE = "layer_styles"  # where QGIS keeps styles in a GeoPackage
 
 pyogrio.set_gdal_config_options(OFFLINE)  # pyogrio has a GDAL of its own
@@ -34,7 +36,7 @@ def read_vectors(path: Path, grid: Grid | None, class_field: str | None, layer: 
     with warnings.catch_warnings(action="ignore"):  # of measures and heights, which labels do not need
         layers = dict(pyogrio.list_layers(source).tolist())
         layer = _choose_layer(path, [name for name, kind in layers.items() if kind], layer)
-        about, _, geometries, cells = pyogrio.raw.read(source, layer=layer, force_2d=True)
+        about, _, geometries, cells = pyogrio.raw.read(source, layer=list(layers).index(layer), force_2d=True)
         stored = pyogrio.raw.read(source, layer=STYLES_TABLE) if STYLES_TABLE in layers else None
     columns = {str(title): column.tolist() for title, column in zip(about["fields"], cells, strict=True)}
     field, values, styles = read_classes(path, columns, class_field)
@@ -59,18 +61,33 @@ def _shapefile_parts(path: Path) -> list[Path]:
     return parts
 
 
-def _source(path: Path) -> Path | bytes:
+def _source(path: Path) -> str | bytes:
+    """What GDAL may open. It goes by content, and some of its formats would send it to a server."""
+    with path.open("rb") as file:
+        start = file.read(20)
     match path.suffix.lower():
         case ".geojson" | ".json":
-            text = read_text(path).strip()
-            if not text.startswith("{"):
-                raise SpddaError(f"{path.name} is not GeoJSON. Export the labels again.")
-            return text.encode()
-        case ".gpkg" if not beside(path, f"{path.name}-wal"):  # else it has edits pending, which must be read too
-            return path.read_bytes()  # SQLite would make journal files beside it
-        case ".zip" if not any(name.lower().endswith(".shp") for name in zipfile.ZipFile(path).namelist()):
-            raise SpddaError(f"{path.name} holds no shapefile. Unpack it, and choose the labels in it.")
-    return path
+            return json.dumps(json.loads(read_text(path), object_hook=_without_links)).encode()
+        case ".kml" if (root := read_xml(path)).tag == "kml":
+            return bytes(ElementTree.tostring(root))
+        case ".gpkg" if start.startswith(b"SQLite"):
+            # Opening one in write-ahead mode makes journal files, unless they are there with edits that must be read.
+            return path.read_bytes() if start[18] == 2 and not beside(path, f"{path.name}-wal") else literal(path)
+        case ".shp" if start.startswith(SHAPEFILE_SIGNATURE):
+            return literal(path)
+        case ".zip":
+            with zipfile.ZipFile(path) as archive:
+                members = [name for name in archive.namelist() if name.lower().endswith(".shp")]
+                members = [name for name in members if archive.open(name).read(4) == SHAPEFILE_SIGNATURE]
+            if len(members) != 1:
+                raise SpddaError(f"{path.name} does not hold just one shapefile. Unpack it, and choose the labels.")
+            return f"/vsizip/{{{path}}}/{members[0]}"
+    raise SpddaError(f"{path.name} is not what its suffix says. Export the labels again.")
+
+
+def _without_links(member: dict[str, Any]) -> dict[str, Any]:
+    linked = isinstance(crs := member.get("crs"), dict) and str(crs.get("type")).lower() in ("link", "url")
+    return member | {"crs": None} if linked else member
 
 
 def _choose_layer(path: Path, layers: list[str], choice: str | None) -> str:
@@ -88,7 +105,7 @@ def _placed(path: Path, shapes: Array, crs: str | None, grid: Grid | None) -> tu
     if grid and grid.transform:
         notes = [] if crs or not grid.crs else [f"{path.name} was taken to be in the scene's coordinate system."]
         return to_pixels(path, shapes, crs, grid), notes
-    if len(points) and np.median(points[:, 1]) < 0:  # QGIS draws an image without georeferencing below the x axis
+    if len(points) and points[:, 1].mean() < 0:  # QGIS draws an image without georeferencing below the x axis
         shapes = shapely.transform(shapes, lambda points: points * (1, -1))
     return to_pixels(path, shapes, crs, grid), []
 

@@ -40,13 +40,22 @@ def offline() -> Iterator[Any]:
 
 
 def open_dataset(path: Path, member: str | None = None, depth: int = 0) -> Any:
-    """Open a raster, or a member of a zip file. ENVI data is not left to GDAL, which fills a short file with zeros."""
-    with path.open("rb") as file:
-        if b"<VRTDataset" in file.read(1024):
-            _check_sources(path, depth)
+    """Open a raster, or a member of a zip file."""
+    if b"<VRTDataset" in _start(path):
+        _check_sources(path, depth)
     with offline() as environment:
         drivers = [name for name in environment.drivers() if name not in WEB_DRIVERS]
         return rasterio.io.DatasetReader(f"/vsizip/{{{path}}}/{member}" if member else path, driver=drivers)
+
+
+def literal(path: Path) -> str:
+    """A path for pyogrio, which would take the part before a "!" for an archive."""
+    return f"/vsisubfile/0,{path}" if "!" in str(path) else str(path)
+
+
+def _start(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(1024).partition(b"\0")[0]
 
 
 def _check_sources(vrt: Path, depth: int) -> None:
@@ -56,7 +65,7 @@ def _check_sources(vrt: Path, depth: int) -> None:
             source = vrt.parent / name if element.get("relativeToVRT") == "1" else Path(name)
             if depth == DEEPEST_VRT or name.startswith(("//", "\\\\")) or not source.is_file():
                 raise SpddaError(f"{vrt.name} refers to {name}, which is not a local raster. Put a copy beside it.")
-            if source.suffix.lower() in (".vrt", ".xml"):
+            if re.search(rb"<[A-Za-z_]{7}", _start(source)):  # a VRT, or the description of a web service
                 open_dataset(source, depth=depth + 1).close()
 
 

@@ -114,7 +114,7 @@ def headers_of(data: Path) -> list[Path]:
     return beside(data, *(f"{name}.hdr" for name in (data.name, data.stem, unpacked.stem)))
 
 
-def data_files_of(header: Path, suffixes: Iterable[str] = ("", *DATA_SUFFIXES)) -> list[Path]:
-    """The files that a header may describe, leaving out those with a header of their own."""
-    names = [header.stem + suffix + packing for suffix in suffixes for packing in ("", ".gz")]
+def data_files_of(header: Path) -> list[Path]:
+    """The files with ENVI's usual suffixes that a header may describe, leaving out those with their own header."""
+    names = [header.stem + suffix + packing for suffix in ("", *DATA_SUFFIXES) for packing in ("", ".gz")]
     return [data for data in beside(header, *names) if headers_of(data)[0].samefile(header)]

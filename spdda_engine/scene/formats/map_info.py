@@ -38,8 +38,11 @@ def read_transform(header: Header) -> Affine:
 
 
 def _read_crs(header: Header) -> str | None:
-    """Show GDAL the few fields that matter, as the header of a one-pixel image."""
-    fields = [f"{key} = {{{' '.join(header.text(key).split())}}}" for key in CRS_FIELDS if header.text(key)]
+    """Show GDAL the few fields that matter, as the header of a tiny image."""
+    stated = {key: " ".join(header.text(key).split()) for key in CRS_FIELDS}
+    if stated["coordinate system string"]:  # it knows which foot it means, and GDAL would overrule it
+        stated["map info"] = re.sub(r",\s*units\s*=\s*feet", "", stated["map info"], flags=re.I)
+    fields = [f"{key} = {{{value}}}" for key, value in stated.items() if value]
     text = "\n".join(["ENVI", "samples = 2", "lines = 1", "bands = 1", "data type = 1", *fields, ""])
     folder = uuid.uuid4().hex
     with (

@@ -125,7 +125,8 @@ def _descriptions(path: Path, dataset: Any, sidecar: Header | None) -> Iterator[
     # A list for the whole file goes stale when bands are taken out.
     lists = [key for key in on_file if key in (*BAND_TAGS, "wavelengths") or key.endswith(" values")]
     fresh = {key: text for key, text in on_file.items() if key not in lists or len(whole.items(key)) == dataset.count}
-    yield Header(path, fresh | _band_lists(on_bands)), tuple(name or "" for name in dataset.descriptions)
+    names = (name or on_file.get(f"band {band}", "") for band, name in enumerate(dataset.descriptions, 1))
+    yield Header(path, fresh | _band_lists(on_bands)), tuple(names)
     sizes = {"lines": dataset.height, "samples": dataset.width, "bands": dataset.count}
     if sidecar and all(sidecar.number(key) in (None, size) for key, size in sizes.items()):
         yield sidecar, ()

@@ -12,7 +12,8 @@ from charset_normalizer import from_bytes
 from spdda_engine.errors import SpddaError
 
 LARGEST_TEXT = 512 * 2**20
-ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "gb18030", "cp932"]
+# A header has too few letters outside ASCII to tell more encodings apart than these.
+ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "gb2312"]
 SEPARATORS = "\t;,| "  # in order of preference, where several make a table
 
 
@@ -49,9 +50,15 @@ def split_rows(text: str, separator: str) -> list[Row]:
     return [row for row in rows if any(row.cells) and not row.cells[0].startswith("# ")]
 
 
-def parse_number(text: str) -> float | None:
-    """A number with a decimal point or comma, and perhaps with its thousands grouped. A lone mark is decimal."""
+def parse_number(text: str, grouping: str = "") -> float | None:
+    """A number with a decimal point or comma, and perhaps grouped thousands. A lone mark is decimal by default."""
     text = re.sub(r"(?<=\d)[\s'’](?=\d{3}(?!\d))", "", text.strip(" '°")).replace("\N{MINUS SIGN}", "-")
-    if grouped := re.fullmatch(r"[-+]?\d{1,3}([.,])\d{3}(?=[.,])(\1\d{3})*((?!\1)[.,]\d*)?", text):
-        text = text.replace(grouped[1], "")
+    if mark := grouping_mark(text) or grouping:
+        text = re.sub(rf"(?<=\d)[{mark}](?=\d{{3}}(?!\d))", "", text)
     return float(text.replace(",", ".")) if re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", text) else None
+
+
+def grouping_mark(text: str) -> str:
+    """The mark between thousands, where the number leaves no doubt of it."""
+    grouped = re.fullmatch(r"[-+]?\d{1,3}([.,])\d{3}(?=[.,])(\1\d{3})*((?!\1)[.,]\d*)?", text)
+    return grouped[1] if grouped else ""
