@@ -32,11 +32,12 @@ class Action(QAction):
         icon: str = "",
         menu: MenuName | None = None,
         tip: str = "",
+        starts_group: bool = False,
         blocked_by: Callable[[], str | None] = lambda: None,
         checked: Callable[[], bool] | None = None,
     ) -> None:
         super().__init__(title, parent)
-        self.menu_name, self.icon_name = menu, icon
+        self.menu_name, self.icon_name, self.starts_group = menu, icon, starts_group
         self._run, self._tip, self._blocked_by, self._checked = run, tip, blocked_by, checked
         self.setShortcuts(QKeySequence.listFromString(key) if key else [])
         self.setCheckable(checked is not None)

@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+from enum import Enum
 from importlib.metadata import version
 from pathlib import Path
 
@@ -17,8 +18,11 @@ The `spdda` command does the same work without a window."""
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="spdda-gui", description="Label a hyperspectral scene, and map others.")
-    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="a project, or scenes and their labels")
-    parser.add_argument("--demo", action="store_true", help="open a ready project of the Indian Pines scene")
+    start = parser.add_mutually_exclusive_group()
+    start.add_argument(
+        "files", nargs="*", default=[], type=Path, metavar="FILE", help="a project, or scenes and their labels"
+    )
+    start.add_argument("--demo", action="store_true", help="open a ready project of the Indian Pines scene")
     parser.add_argument("--version", action="version", version=f"SPDDA {version('spdda')}")
     arguments = parser.parse_args()
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
@@ -37,9 +41,9 @@ def main() -> None:
     sys.exit(launch(application, arguments.files, demo=arguments.demo))
 
 
-def _explain_failure_to_start(kind: object, context: object, message: str) -> None:
+def _explain_failure_to_start(kind: Enum, context: object, message: str) -> None:
     """Qt aborts, with advice to reinstall, where it cannot reach the display or load its libraries."""
     print(message.splitlines()[0], file=sys.stderr)
-    if str(kind).endswith("QtFatalMsg"):
+    if kind.name == "QtFatalMsg":
         print(f"\nCheck that the display can be reached. If it can, {LIBRARIES_NEEDED}", file=sys.stderr, flush=True)
         os._exit(1)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMainWindow, QMessageBox, QWidget
 
 from spdda_engine.errors import SpddaError
 from spdda_gui import home
@@ -32,7 +32,8 @@ def explain(error: BaseException) -> str:
 
 
 def show_error(error: BaseException) -> None:
-    ask(QApplication.activeWindow(), explain(error), "OK", icon=QMessageBox.Icon.Warning)
+    windows = (one for one in QApplication.topLevelWidgets() if isinstance(one, QMainWindow) and one.isVisible())
+    ask(next(windows, None), explain(error), "OK", icon=QMessageBox.Icon.Warning)
 
 
 def tell(parent: QWidget, text: str) -> None:

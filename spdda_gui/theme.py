@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from importlib.resources import files
+from pathlib import Path
 from string import Template
 
 import qtawesome
@@ -44,8 +45,7 @@ def current() -> Theme:
 
 def icon(name: str, colour: str | None = None) -> QIcon:
     """A Material Design icon, such as "play", in the theme's colours."""
-    colours = {"color": colour or _current.text, "color_disabled": _current.faint, "color_on": _current.accent}
-    return QIcon(qtawesome.icon(f"mdi6.{name}", **colours))
+    return QIcon(qtawesome.icon(f"mdi6.{name}", color=colour or _current.text, color_disabled=_current.faint))
 
 
 def apply(theme: Theme, window: QObject) -> None:
@@ -53,8 +53,9 @@ def apply(theme: Theme, window: QObject) -> None:
     global _current
     _current = theme
     QApplication.setPalette(_palette(theme))
-    style = Template(files("spdda_resources").joinpath("style.qss").read_text("utf-8"))
-    window.setProperty("styleSheet", style.substitute(asdict(theme)))
+    resources = Path(str(files("spdda_resources")))
+    style = Template((resources / "style.qss").read_text("utf-8"))
+    window.setProperty("styleSheet", style.substitute(asdict(theme), tick=(resources / "tick.svg").as_posix()))
     for part in window.findChildren(QObject):
         if hasattr(part, "restyle"):
             part.restyle()

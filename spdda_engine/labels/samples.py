@@ -6,14 +6,15 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from spdda_engine.arrays import Floats, Integers
+from spdda_engine.arrays import Floats, Integers, Mask
 from spdda_engine.scene.scene import Scene
-from spdda_engine.scene.spectra import bands_in_use, positions
+from spdda_engine.scene.spectra import bands_in_use, positions, usual_length
 
 TILE = 128
 MOST_TILES, MOST_SPECTRA = 48, 600  # for each class
 MOST_REMEMBERED = 50_000
 BINS, FEWEST_BINS = 48, 4
+DARK = 0.05  # of the usual brightness: scaling darker spectra up to unit length would only magnify their noise
 
 _read_before: WeakKeyDictionary[Scene, dict[int, Floats | None]] = WeakKeyDictionary()
 
@@ -23,10 +24,7 @@ def class_spectra(scene: Scene, ids: Integers) -> dict[int, Floats]:
 
     The choice of pixels hardly changes when a few labels do, so after the first call only new pixels are read.
     """
-    cols = scene.grid.cols
-    labelled = np.flatnonzero(ids)
-    classes = ids.reshape(-1)[labelled]
-    chosen = {int(one): _choose(labelled[classes == one], cols) for one in np.flatnonzero(np.bincount(classes))}
+    cols, chosen = scene.grid.cols, _choose(ids)
     if len(known := _read_before.setdefault(scene, {})) > MOST_REMEMBERED:
         known = _read_before[scene] = {}
     new = np.array([pixel for pixels in chosen.values() for pixel in pixels if pixel not in known], np.int64)
@@ -59,10 +57,11 @@ class Features:
             scene: (member[:, shared] / member[:, shared].sum(axis=0)).astype(np.float32)
             for scene, member in members.items()
         }
+        self._floors = {scene: DARK * usual_length(scene) * _share(scene, shared) for scene in members}
 
     def of(self, scene: Scene, spectra: Floats) -> Floats:
         binned = spectra @ self._weights[scene]
-        length = np.linalg.norm(binned, axis=-1, keepdims=True).clip(1e-20)
+        length = np.linalg.norm(binned, axis=-1, keepdims=True) + self._floors[scene]
         return np.concatenate([binned / length, np.log(length) / 10 * (len(self._weights) == 1)], axis=-1)
 
     def by_class(self, labelled: Sequence[tuple[Scene, Integers]]) -> dict[int, Floats]:
@@ -74,23 +73,33 @@ class Features:
         return {class_id: np.concatenate(found, dtype=np.float64) for class_id, found in parts.items()}
 
 
+def _share(scene: Scene, bins: Mask) -> float:
+    """How much shorter a spectrum is on the bins than on its bands."""
+    return float(np.sqrt(bins.sum() / max(1, len(bands_in_use(scene)))))
+
+
 def _comparable(first: Scene, other: Scene) -> bool:
     known = [scene.bands.wavelengths is not None for scene in (first, other)]
     return all(known) or (not any(known) and len(first.bands) == len(other.bands))
 
 
-def _choose(pixels: Integers, cols: int) -> list[int]:
-    tiles = _tile_numbers(pixels, cols)
-    wanted = np.zeros(tiles.max() + 1, bool)
-    wanted[_first_by_lot(np.flatnonzero(np.bincount(tiles)), MOST_TILES)] = True
-    return list(_first_by_lot(pixels[wanted[tiles]], MOST_SPECTRA).tolist())
+def _choose(ids: Integers) -> dict[int, list[int]]:
+    """For each class, some pixels of some tiles, both drawn by lot."""
+    tiles = np.arange(-(-ids.shape[0] // TILE) * (across := ids.shape[1] // TILE + 1))
+    parts: dict[int, list[Integers]] = defaultdict(list)
+    for top, left in np.transpose(np.divmod(tiles[np.argsort(_lots(tiles))], across)) * TILE:
+        tile = ids[top : top + TILE, left : left + TILE]
+        for class_id in np.flatnonzero(np.bincount(tile[tile > 0])).tolist():
+            if len(parts[class_id]) < MOST_TILES:
+                rows, cols = np.nonzero(tile == class_id)
+                parts[class_id].append((rows + top) * ids.shape[1] + cols + left)
+    pixels = {class_id: np.concatenate(found) for class_id, found in parts.items()}
+    return {class_id: one[np.argsort(_lots(one))[:MOST_SPECTRA]].tolist() for class_id, one in pixels.items()}
 
 
-def _first_by_lot(numbers: Integers, count: int) -> Integers:
+def _lots(numbers: Integers) -> Integers:
     """Each number always draws the same lot."""
-    if len(numbers) <= count:
-        return numbers
-    return numbers[np.argpartition(numbers.astype(np.uint32) * np.uint32(2654435761), count)[:count]]
+    return numbers.astype(np.uint32) * np.uint32(2654435761)
 
 
 def _tile_numbers(pixels: Integers, cols: int) -> Integers:

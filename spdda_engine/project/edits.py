@@ -47,6 +47,7 @@ def add_class(project: Project, like: LabelClass | None = None) -> Project:
         class_id = like.id
     else:
         taken |= {entry.id for stored in project.maps for entry in stored.classes}  # an old map must not adopt it
+        taken |= {number for run in project.runs for number in run.class_ids}
         class_id = next(number for number in count(1) if number not in taken)
     if class_id > LAST_CLASS_ID:
         raise SpddaError(f"A project holds at most {LAST_CLASS_ID:,} classes. Merge or delete some.")
@@ -61,7 +62,7 @@ def add_class(project: Project, like: LabelClass | None = None) -> Project:
 def change_class(project: Project, changed: LabelClass) -> Project:
     if any(entry.id != changed.id and entry.title.casefold() == changed.title.casefold() for entry in project.classes):
         raise SpddaError(f"There is already a class called {changed.title}. Choose another name, or merge the two.")
-    return replace(project, classes=tuple(changed if entry.id == changed.id else entry for entry in project.classes))
+    return _put_class(project, changed)
 
 
 def remove_class(project: Project, class_id: int, *, merge_into: int | None = None) -> Project:
@@ -85,8 +86,16 @@ def change_regions(project: Project, scene_id: str, changes: Mapping[Region, Reg
 def import_regions(
     project: Project, scene_id: str, regions: Sequence[Region], pairing: Mapping[LabelClass, int | None], role: Role
 ) -> Project:
-    """Add regions beneath those already there. Each of their classes joins the paired class, or else is added."""
+    """Add regions beneath those already there. Each of their classes joins the paired class, or else is added.
+
+    A class that has only a number takes the name of the one that joins it.
+    """
     new_ids = {entry.id: paired for entry, paired in pairing.items() if paired}
+    for entry, paired in pairing.items():
+        own = project.label_class(paired)
+        if own and entry.name and not own.name:
+            name = unused_name(entry.name, [other.title for other in project.classes if other != own])
+            project = _put_class(project, replace(own, name=name))
     taken = {entry.id for entry in project.classes}
     # Classes that can keep their ids go first, so that no renumbered class takes one.
     for entry in sorted((one for one in pairing if one.id not in new_ids), key=lambda one: one.id in taken):
@@ -116,6 +125,10 @@ def put_map(project: Project, stored: StoredMap) -> Project:
 
 def unused_name(name: str, names: Collection[str]) -> str:
     return next(one for one in chain([name], (f"{name} ({number})" for number in count(2))) if one not in names)
+
+
+def _put_class(project: Project, changed: LabelClass) -> Project:
+    return replace(project, classes=tuple(changed if entry.id == changed.id else entry for entry in project.classes))
 
 
 def _regions(project: Project, scene_id: str) -> tuple[Region, ...]:

@@ -5,7 +5,7 @@ import os
 import re
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -39,8 +39,9 @@ def save_project(project: Project, path: Path) -> None:
     stored = TypeAdapter(Project).dump_python(project, mode="json", context=blobs)
     for entry, scene in zip(stored["scenes"], project.scenes, strict=True):
         entry["path"] = scene.path.as_posix()
+    index = {"version": VERSION, "folder": folder.as_posix(), "project": stored}
     with atomic(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
-        archive.writestr(INDEX, json.dumps({"version": VERSION, "project": stored}), zipfile.ZIP_DEFLATED, 1)
+        archive.writestr(INDEX, json.dumps(index), zipfile.ZIP_DEFLATED, 1)
         for name, content in blobs.items():
             archive.writestr(name, content)
 
@@ -57,12 +58,18 @@ def load_project(path: Path) -> Project:
             blobs = {name: archive.read(name) for name in archive.namelist() if name != INDEX}
         project = TypeAdapter(Project).validate_python(index["project"], context=blobs)
         _check(project)
+        folders = path.resolve().parent, Path(index["folder"])
     except OSError as error:
         raise SpddaError(f"{path} cannot be read: {error.strerror}. Check its place and its permissions.") from error
     except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, RuntimeError, TypeError, ValueError) as error:
         raise SpddaError(f"{path.name} is damaged, or is no SPDDA project. Open another copy of it.") from error
-    folder = path.resolve().parent
-    return _with_paths(project, lambda scene: Path(os.path.normpath(folder / scene)))
+    return _with_paths(project, lambda scene: _found(scene, folders))
+
+
+def _found(scene: Path, folders: Sequence[Path]) -> Path:
+    """From where the project is or, if it was moved without the scene, from where it was saved."""
+    places = [Path(os.path.normpath(folder / scene)) for folder in folders]
+    return next(filter(os.path.exists, places), places[0])
 
 
 def _with_paths(project: Project, convert: Callable[[Path], Path]) -> Project:

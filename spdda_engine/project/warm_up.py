@@ -2,7 +2,7 @@
 
 import importlib
 
-MODULES = ("rasterio.features", "shapely", "scipy.ndimage", "spdda_engine.export.maps")
+MODULES = ("rasterio.features", "shapely", "scipy.ndimage")
 
 
 def warm_up() -> str:

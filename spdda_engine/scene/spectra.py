@@ -37,6 +37,11 @@ def bands_in_use(scene: Scene) -> Integers:
     return _in_use[scene]
 
 
+def usual_length(scene: Scene) -> float:
+    """The median length of the scene's spectra, on the bands in use."""
+    return float(np.median(np.linalg.norm(_sample_in_use(scene), axis=1))) if len(scene.sample) else 1.0
+
+
 def band_states(scene: Scene) -> list[str]:
     """For each band: used, noise, empty or off."""
     states = np.where(scene.bands.good, "empty", "off")
@@ -80,5 +85,8 @@ def mean_spectrum(scene: Scene, spectra: Floats) -> Spectrum:
 
 
 def scene_spectrum(scene: Scene) -> Spectrum | None:
-    spectra = scene.sample[:, np.isin(scene.usable, bands_in_use(scene))]
-    return mean_spectrum(scene, spectra) if len(spectra) else None
+    return mean_spectrum(scene, _sample_in_use(scene)) if len(scene.sample) else None
+
+
+def _sample_in_use(scene: Scene) -> Floats:
+    return scene.sample[:, np.isin(scene.usable, bands_in_use(scene))]

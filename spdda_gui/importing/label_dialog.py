@@ -11,7 +11,7 @@ from spdda_engine.labels.regions import Role
 from spdda_engine.project.arrivals import ArrivingLabels
 from spdda_gui.painting.roles import RoleBox
 from spdda_gui.widgets.layout import column, combo_box, form, label, row, swatch
-from spdda_gui.widgets.table import Table
+from spdda_gui.widgets.table import LEFT, Table
 
 
 class LabelDialog(QDialog):
@@ -28,6 +28,7 @@ class LabelDialog(QDialog):
         self.role_box.show_role(role)
         self.table = Table("Class in the file", "Pixels", "Joins")
         self.table.header().setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
+        self.table.headerItem().setTextAlignment(2, LEFT)
         choices = QStringListModel(["A new class", *(entry.title for entry in classes)], self)
         paired = pair_classes(list(labels.counts), classes)
         with self.table.filling([(entry.title, f"{count:,}") for entry, count in labels.counts.items()]) as items:

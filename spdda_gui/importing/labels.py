@@ -65,7 +65,7 @@ class LabelImporter(QObject):
                     )
                     session.edit("Import labels", project)
                     session.choose_scene(entry.id)
-                    session.noticed.emit(f"Imported {len(labels.regions):,} regions from {path.name}.")
+                    session.noticed.emit(f"Regions imported from {path.name}: {len(labels.regions):,}")
                 dialog.deleteLater()
         finally:
             then()

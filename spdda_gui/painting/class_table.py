@@ -38,7 +38,15 @@ class ClassTable(Follower):
         Action(table, "Rename the class", self.table.rename, key="F2", icon="pencil-outline", blocked_by=chosen)
         others = (
             Action(table, "Change the colour…", self._recolour, icon="palette-outline", blocked_by=chosen),
-            Action(table, "Show alone", self._show_alone, key="A", icon="eye-outline", checked=self._is_alone),
+            Action(
+                table,
+                "Show alone",
+                self._show_alone,
+                key="A",
+                icon="eye-outline",
+                blocked_by=chosen,
+                checked=self._is_alone,
+            ),
             Action(table, "Merge into…", self._merge, icon="call-merge", blocked_by=self._why_not_merge),
             Action(table, "Delete the class", self._delete, icon="trash-can-outline", blocked_by=chosen),
         )
@@ -50,10 +58,9 @@ class ClassTable(Follower):
         figures = {entry: [f"{one.get(entry.id, 0):,}" for one in pixels] for entry in classes}
         if self._filled.differs(list(figures.items())):
             self.table.show_figures(figures)
-        with self.table.quietly() as items:
-            for entry, item in zip(classes, items, strict=True):
-                if entry == self.session.current_class:
-                    self.table.setCurrentItem(item)
+        if current := self.session.current_class:
+            with self.table.quietly() as items:
+                self.table.setCurrentItem(items[classes.index(current)])
 
     @property
     def _chosen(self) -> LabelClass:
@@ -88,7 +95,8 @@ class ClassTable(Follower):
             self.session.edit("Change a colour", edits.change_class(self.session.project, changed))
 
     def _others(self) -> list[LabelClass]:
-        return [entry for entry in self.session.project.classes if entry != self.session.current_class]
+        current = self.session.current_class
+        return [entry for entry in self.session.project.classes if entry != current]
 
     def _is_alone(self) -> bool:
         return bool(self._others()) and self.session.shown(self.session.project.classes) == (self._chosen,)

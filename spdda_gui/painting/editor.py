@@ -85,4 +85,4 @@ class RegionEditor(QObject):
     def _grown(self, scene_id: str, pixels: Integers) -> None:
         if (scene := self.session.current_scene) and scene.id == scene_id:
             self.add("Grow a region", pixels)
-            self.session.noticed.emit(f"The wand took {len(pixels):,} pixels.")
+            self.session.noticed.emit(f"Pixels taken by the wand: {len(pixels):,}. A wider angle takes more.")

@@ -31,7 +31,7 @@ class RegionOverlay(QObject):
         super().__init__(scene_map)
         self.counts: Counts = {}  # pixels on the current scene
         self._map, self._roles, self._opacity = scene_map, roles, 0.8
-        self._lane, self._inputs = Lane(self), Watch()
+        self._lane, self._counting, self._inputs = Lane(self), Lane(self), Watch()
         scene_map.cleared.connect(self._start_afresh)
 
     def refresh(self) -> None:
@@ -51,20 +51,21 @@ class RegionOverlay(QObject):
 
     def _start_afresh(self) -> None:
         self._lane.cancel()
+        self._counting.cancel()
         self._inputs = Watch()
-        self._show(({}, {}))
+        self._show({})
         self.refresh()
 
-    def _show(self, result: tuple[Mapping[Role, ClassMap], Counts]) -> None:
-        rasters, self.counts = result
+    def _show(self, rasters: Mapping[Role, ClassMap]) -> None:
         for role in self._roles:
-            opacity, striped = self._opacity_of(role), role == "reference"
-            self._map.show_classes(role.capitalize(), rasters.get(role), depth=DEPTH, opacity=opacity, striped=striped)
+            style = {"opacity": self._opacity_of(role), "striped": role == "reference", "outlined": role != "left out"}
+            self._map.show_classes(role.capitalize(), rasters.get(role), depth=DEPTH, **style)
+        self._counting.request(lambda: {role: one.counts() for role, one in rasters.items()}, self._take_counts)
+
+    def _take_counts(self, counts: Counts) -> None:
+        self.counts = counts
         self.counted.emit()
 
 
-def _rasters(
-    project: Project, entry: SceneEntry, grid: Grid, roles: Sequence[Role]
-) -> tuple[Mapping[Role, ClassMap], Counts]:
-    rasters = {role: project.labels(entry, grid, role) for role in roles if entry.class_ids(role)}
-    return rasters, {role: raster.counts() for role, raster in rasters.items()}
+def _rasters(project: Project, entry: SceneEntry, grid: Grid, roles: Sequence[Role]) -> Mapping[Role, ClassMap]:
+    return {role: project.labels(entry, grid, role) for role in roles if entry.class_ids(role)}

@@ -41,9 +41,9 @@ class Documents(QObject):
         for path in dialogs.ask_open(self._window, "Open a project", PROJECT_PATTERNS):
             self.open(path)
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path, then: Then = lambda: None) -> None:
         path = path.absolute()
-        self.leave(partial(self._lane.queue, partial(load_project, path), partial(self._opened, path)))
+        self.leave(partial(self._lane.queue, partial(load_project, path), partial(self._opened, path, then)))
 
     def open_demo(self) -> None:
         self.leave(partial(self._session.jobs.start, "Preparing the demo", _demo, self._session.replace_project))
@@ -121,9 +121,10 @@ class Documents(QObject):
         if then:
             self._ask_to_save(then)
 
-    def _opened(self, path: Path, project: Project) -> None:
+    def _opened(self, path: Path, then: Then, project: Project) -> None:
         self._note(path)
         self._session.replace_project(project, path)
+        then()
 
     def _recovered(self, draft: Draft, project: Project) -> None:
         origin = draft.origin

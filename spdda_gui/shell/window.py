@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import get_args
 
-from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QStackedWidget
 
@@ -71,17 +71,19 @@ class MainWindow(QMainWindow):
         self._refresh()
 
     def open_files(self, paths: Sequence[Path]) -> None:
-        """Open a project, or add scenes and labels to the open one."""
-        if projects := [path for path in paths if is_project(path)]:
-            self.documents.open(projects[0])
+        """Open the project among them, if there is one, and add the scenes and labels."""
+        add_others = partial(self.importer.open, [path for path in paths if not is_project(path)])
+        if project := next(filter(is_project, paths), None):
+            self.documents.open(project, add_others)
         else:
-            self.importer.open(paths)
+            add_others()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.open_files([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        QTimer.singleShot(0, self, partial(self.open_files, paths))  # a dialog now would hold up the other program
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(self._may_close)
@@ -102,6 +104,8 @@ class MainWindow(QMainWindow):
         self.resize(self.screen().availableSize().boundedTo(FIRST_SIZE))
         if isinstance(geometry := preferences.value("layout/window"), QByteArray):
             self.restoreGeometry(geometry)
+        elif self.size() != FIRST_SIZE:
+            self.setWindowState(Qt.WindowState.WindowMaximized)
         for splitter in self.findChildren(QSplitter):
             if isinstance(state := preferences.value(f"layout/{splitter.objectName()}"), QByteArray):
                 splitter.restoreState(state)
@@ -131,9 +135,16 @@ class MainWindow(QMainWindow):
         scenes = add("Open scenes…", self.importer.ask, key="Ctrl+O", icon="image-plus")
         project = add("Open a project…", documents.ask_open, key="Ctrl+Shift+O", icon="folder-open-outline")
         demo = add("Open the demo", documents.open_demo, icon="sprout-outline")
-        add("Save", documents.save, key="Ctrl+S", icon="content-save-outline", blocked_by=self._why_not_save)
+        add(
+            "Save",
+            documents.save,
+            key="Ctrl+S",
+            icon="content-save-outline",
+            starts_group=True,
+            blocked_by=self._why_not_save,
+        )
         add("Save as…", documents.save_as, key="Ctrl+Shift+S", blocked_by=self._why_not_save)
-        self._quit = add("Quit", self.close, key="Ctrl+Q")
+        self._quit = add("Quit", self.close, key="Ctrl+Q", starts_group=True)
         self._demo = demo
         return scenes, project, demo
 
@@ -147,18 +158,27 @@ class MainWindow(QMainWindow):
         Action(self, "Dark theme", self._switch_theme, menu="View", checked=lambda: theme.current() is theme.DARK)
         Action(self, "Shortcuts", self._show_shortcuts, key="F1", icon="keyboard-outline", menu="Help")
         Action(self, "About SPDDA", self._show_about, icon="information-outline", menu="Help")
-        return edit("Stop the job", session.jobs.stop, key="Ctrl+.", icon="stop", blocked_by=session.jobs.why_idle)
+        return edit(
+            "Stop the job",
+            session.jobs.stop,
+            key="Ctrl+.",
+            icon="stop",
+            starts_group=True,
+            blocked_by=session.jobs.why_idle,
+        )
 
     def _step_action(self, view: View, position: int) -> Action:
         go = partial(self.go_to, view.title)
-        return Action(self, view.title, go, key=f"Ctrl+{position + 1}", icon=view.icon, menu="View")
+        return Action(
+            self, view.title, go, key=f"Ctrl+{position + 1}", icon=view.icon, menu="View", starts_group=not position
+        )
 
     def _fill_menus(self) -> None:
         """The actions of each widget make one group in their menu."""
         for action in sorted(self.findChildren(Action), key=lambda action: action is self._quit):
             if action.menu_name:
                 menu = self.menus[action.menu_name]
-                if menu.actions() and (menu.actions()[-1].parent() is not action.parent() or action is self._quit):
+                if menu.actions() and (action.starts_group or menu.actions()[-1].parent() is not action.parent()):
                     menu.addSeparator()
                 menu.addAction(action)
         self.menus["File"].insertMenu(self._demo, self._recent)

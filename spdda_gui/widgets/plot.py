@@ -9,13 +9,15 @@ import pyqtgraph as pg
 from PySide6.QtCore import QBuffer, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QResizeEvent
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QGraphicsPathItem, QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QGraphicsPathItem, QGraphicsView, QMenu, QToolButton, QWidget
 
 from spdda_engine.arrays import Array
 from spdda_gui import dialogs, saving, theme
 from spdda_gui.actions import Action
 from spdda_gui.widgets.layout import column
 from spdda_gui.widgets.plot_legend import PlotLegend
+
+INKS = ("#1f8ad6", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9")  # for curves, in either theme
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,10 @@ class Curve:
     colour: str | None = None  # the theme's text colour by default
     spread: tuple[Array, Array] | None = None  # the lower and upper edges of an envelope
     dashed: bool = False
+
+    @property
+    def has_points(self) -> bool:
+        return bool(np.isfinite(self.y).any())
 
     @property
     def pen(self) -> QPen:
@@ -48,6 +54,7 @@ class Plot(QWidget):
         self._marks: list[pg.GraphicsObject] = []
         self._labels = x_label, y_label
         self.view = pg.GraphicsLayoutWidget()
+        self.view.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
         self.view.ci.setContentsMargins(4, 6, 22, 2)
         self.item = self.view.addPlot(enableMenu=False)
         self.item.ctrlMenu.setParent(self, Qt.WindowType.Popup)  # pyqtgraph leaves it without an owner

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtWidgets import QCheckBox, QTabWidget
 
 from spdda_engine.labels.classes import LabelClass, default_colour
 from spdda_engine.labels.regions import rasterise
@@ -15,13 +15,15 @@ from spdda_engine.scene.spectra import Spectrum, mean_spectrum, pixel_spectrum, 
 from spdda_gui.actions import Action, refresh_actions
 from spdda_gui.state.watch import Watch
 from spdda_gui.views.view import Follower
-from spdda_gui.widgets.layout import column, row, tool_button
+from spdda_gui.widgets.layout import column, holder, row, tool_button
 from spdda_gui.widgets.map.furniture import Marker
 from spdda_gui.widgets.map.scene_map import SceneMap
 from spdda_gui.widgets.map.tool import Pointer
 from spdda_gui.widgets.plot import Curve
 from spdda_gui.widgets.spectrum_plot import SpectrumPlot, spectrum_curve
 from spdda_gui.workers.lane import Lane
+
+MOST_MEANS = 24
 
 
 class Pin(NamedTuple):
@@ -54,14 +56,22 @@ class SpectraPanel(Follower):
         self.others = self._switch("Other scenes", "Lay the other scenes' means over this one's, dashed")
         self.evened = self._switch("Same brightness", "Scale each spectrum to a mean of 1, to compare their shapes")
         clear = Action(self, "Remove the pins", self._unpin, icon="pin-off-outline", blocked_by=self._why_no_pins)
-        options = row(self.means, self.others, self.evened, tool_button(clear), None, spacing=14)
-        options.setContentsMargins(10, 3, 0, 0)
-        self.setLayout(column(options, self.plot, spacing=0))
+        self.options = holder(row(self.means, self.others, self.evened, tool_button(clear), spacing=14))
+        self.options.setContentsMargins(0, 0, 4, 2)
+        self.setLayout(column(self.plot))
         self._canvas.hovered.connect(self._hover)
         self._canvas.clicked.connect(self._pin)
         self._canvas.nudged.connect(self._nudge)
         scene_map.cleared.connect(self._show_pins)
         self.session.replaced.connect(self._unpin)
+
+    def in_tabs(self) -> QTabWidget:
+        """The panel as the first of some tabs, with its options beside them."""
+        tabs = QTabWidget()
+        tabs.addTab(self, "Spectra")
+        tabs.setCornerWidget(self.options)
+        tabs.currentChanged.connect(self.options.setHidden)
+        return tabs
 
     def refresh(self) -> None:
         session, current = self.session, self.session.current_scene
@@ -72,7 +82,7 @@ class SpectraPanel(Follower):
             scene, other = session.scene(entry), entry is not current
             if scene and (scene.bands.wavelengths is None) == (shown.bands.wavelengths is None):
                 means = self.means.isChecked() and (self.others.isChecked() or not other)
-                classes = session.shown(session.project.classes) if means and entry.regions else ()
+                classes = session.shown(session.project.classes)[:MOST_MEANS] if means and entry.regions else ()
                 whole = not classes and (self.others.isChecked() or not (other or self.pins))
                 sources.append(_Source(entry, scene, self._markers(entry), classes, whole, other))
         if self._inputs.differs(sources, self.evened.isChecked()):

@@ -22,6 +22,7 @@ class User:
         self._watch = QTimer(interval=10)
         self._watch.timeout.connect(self._answer)
         self._watch.start()
+        window.setWindowState(Qt.WindowState.WindowNoState)
         window.resize(1366, 768)
         window.show()
         self._activate()
@@ -41,7 +42,7 @@ class User:
             lanes = any(lane.busy for lane in self.window.findChildren(Lane))
             return not (lanes or (jobs and self.window.session.jobs.current))
 
-        self.qtbot.waitUntil(idle, timeout=120_000)
+        self.qtbot.waitUntil(lambda: idle() and idle(), timeout=120_000)  # a delivery may have queued a call
 
     def go_to(self, title):
         """Click a step on the rail. Returns its view."""
@@ -74,6 +75,29 @@ class User:
         """The action of this title that is in a menu, or else belongs to a visible widget."""
         actions = [one for one in (within or self.window).findChildren(Action) if _same(one.text(), title)]
         return next(one for one in actions if one.menu_name or one.parent().isVisible())
+
+    def type(self, widget, text):
+        """Replace the text of a field, or with None of whatever has the focus. A final newline presses Enter."""
+        widget = widget or QApplication.focusWidget()
+        widget.setFocus()
+        widget.selectAll()
+        QTest.keyClicks(widget, text.rstrip("\n"))
+        if text.endswith("\n"):
+            QTest.keyClick(widget, Qt.Key.Key_Return)
+        self.wait(jobs=False)
+
+    def pick(self, box, text):
+        """Choose an entry of a combo box from its list."""
+        assert box.findText(text) >= 0
+        box.showPopup()
+        box.view().setCurrentIndex(box.model().index(box.findText(text), 0))
+        QTest.keyClick(box.view(), Qt.Key.Key_Return)
+        self.wait(jobs=False)
+
+    def click_tab(self, tabs, title):
+        position = [tabs.tabText(at) for at in range(tabs.count())].index(title)
+        QTest.mouseClick(tabs.tabBar(), LEFT, pos=tabs.tabBar().tabRect(position).center())
+        self.wait(jobs=False)
 
     def click_row(self, table, row, column=0, *, on_tick=False, modifier=PLAIN):
         index = table.model().index(row, column)
@@ -124,11 +148,13 @@ class User:
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         for kind in (QDragEnterEvent, QDropEvent):
-            event = kind(QPoint(400, 300), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
+            event = kind(QPointF(400, 300), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
             QApplication.sendEvent(self.window, event)
         self.wait()
 
     def quit(self):
+        if not self._watch.isActive():
+            return
         unused = list(self._answers)
         self._answers.clear()
         self.window.session.jobs.stop()

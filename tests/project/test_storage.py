@@ -127,3 +127,8 @@ def test_a_cut_off_project_is_refused(saved):
         saved.write_bytes(content[:length])
         with pytest.raises(SpddaError, match=r"a\.spdda-project"):
             load_project(saved)
+
+
+def test_a_project_that_is_moved_alone_finds_its_scenes(project, saved, tmp_path):
+    loaded = load_project(Path(shutil.move(saved, tmp_path)))
+    assert [entry.path for entry in loaded.scenes] == [entry.path for entry in project.scenes]

@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
+from spdda_engine.export.maps import MAP_PATTERNS, save_map
 from spdda_engine.labels.regions import ROLES, Role
 from spdda_gui import dialogs
 from spdda_gui.state.session import Session
@@ -23,8 +24,6 @@ class LabelExporter(QObject):
         )
 
     def ask(self) -> None:
-        from spdda_engine.export.maps import MAP_PATTERNS, save_map
-
         session, entry = self._session, self._session.current_scene
         assert entry is not None
         roles: dict[str, Role] = {role.capitalize(): role for role in ROLES if entry.class_ids(role)}

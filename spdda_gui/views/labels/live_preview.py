@@ -17,8 +17,8 @@ from spdda_gui.widgets.map.layers import Layer
 from spdda_gui.widgets.map.scene_map import SceneMap
 from spdda_gui.workers.lane import Lane
 
-NAME, OPACITY = "Preview", 0.5
-CAPTION = "Preview: a quick guess from the spectra alone. Training does better."
+NAME, OPACITY = "Preview", 0.6
+CAPTION = "Preview: a quick guess from single spectra, not a trained model"
 WAITING = "Preview: label two classes for training, on this scene or one with like bands."
 
 

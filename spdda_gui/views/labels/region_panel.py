@@ -26,10 +26,9 @@ class RegionPanel(Follower):
     def refresh(self) -> None:
         session, editor, selection = self.session, self._editor, self._editor.selection
         classes, entry = session.project.classes, session.current_scene
-        if entry and self._scene.differs(entry.id, entry.regions[:1] and entry.regions[0].role == "reference"):
-            editor.role = (
-                "reference" if entry.class_ids("reference") and not entry.class_ids("training") else "training"
-            )
+        only_reference = entry and entry.class_ids("reference") and not entry.class_ids("training")
+        if entry and self._scene.differs(entry.id, bool(only_reference)):
+            editor.role = "reference" if only_reference else "training"
         if self._listed.differs(classes):
             self.class_box.clear()
             for one in classes:

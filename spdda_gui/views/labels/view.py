@@ -1,7 +1,7 @@
 """The Labels view."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSizePolicy, QSlider, QTabWidget
+from PySide6.QtWidgets import QSizePolicy, QSlider
 
 from spdda_engine.labels.regions import Role
 from spdda_engine.project.readiness import why_not_label
@@ -16,6 +16,7 @@ from spdda_gui.views.labels.region_panel import RegionPanel
 from spdda_gui.views.labels.separability import Separability
 from spdda_gui.views.view import View
 from spdda_gui.widgets.layout import column, form, holder, row, side_panel
+from spdda_gui.widgets.map.furniture import Key
 from spdda_gui.widgets.map.scene_map import SceneMap
 from spdda_gui.widgets.spectra_panel import SpectraPanel
 
@@ -28,13 +29,13 @@ class LabelsView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.map = SceneMap(session)
+        self.map.legend = self._keys
         self.tools = PaintingBar(self.map, ROLES)
         self.classes = ClassTable(session, self.tools.overlay, "training", "reference")
         self.regions = RegionPanel(self.tools)
         self.preview, self.separability = LivePreview(self.map), Separability(session)
         self.spectra = SpectraPanel(self.map, class_means=True)
-        self.tabs = QTabWidget()
-        self.tabs.addTab(self.spectra, "Spectra")
+        self.tabs = self.spectra.in_tabs()
         self.tabs.addTab(self.separability.table, "Separability")
 
         self.opacity = QSlider(Qt.Orientation.Horizontal)
@@ -62,6 +63,9 @@ class LabelsView(View):
 
     def refresh(self) -> None:
         self.preview.refresh()
+
+    def _keys(self) -> list[Key]:
+        return [Key(entry.colour, entry.title) for entry in self.session.shown(self.session.project.classes)]
 
     def _fade(self, percent: int) -> None:
         self.tools.overlay.set_opacity(percent / 100)

@@ -32,10 +32,11 @@ class BandTable(Follower):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._listed, self._lane = Watch(), Lane(self)
+        self._entry, self._listed, self._lane = Watch(), Watch(), Lane(self)
         self.table = Table("Band", "Centre (nm)", "Width", "State")
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.table.itemChanged.connect(self._ticked)
+        self.table.setToolTip("Bands that are empty, or plainly noise, are left out even when they are ticked.")
         self.summary = label(kind="hint")
         action = partial(Action, self, menu="Scene")
         give = action("Give wavelengths…", self._ask_wavelengths, blocked_by=session.why_current_not_open)
@@ -46,11 +47,10 @@ class BandTable(Follower):
     def refresh(self) -> None:
         entry = self.session.current_scene
         scene = self.session.scene(entry)
-        if (
-            entry
-            and (scene or not self.session.opened.as_in_file(entry))
-            and self._listed.differs(scene, theme.current())
-        ):
+        another = self._entry.differs(entry.id if entry else None)
+        if (scene or another) and self._listed.differs(
+            scene, theme.current()
+        ):  # the list stays while a choice is applied
             self._list(scene)
 
     def restyle(self) -> None:
@@ -70,7 +70,7 @@ class BandTable(Follower):
                     item.setForeground(
                         number, QColor(theme.current().text if state == "used" else theme.current().faint)
                     )
-        self.summary.setText(f"{states.count('used')} of {len(states)} are used. Noise and empty bands never are.")
+        self.summary.setText(f"{states.count('used')} of {len(states)} bands are in use.")
 
     def _ticked(self, item: QTreeWidgetItem) -> None:
         if entry := self.session.current_scene:

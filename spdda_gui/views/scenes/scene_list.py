@@ -29,6 +29,7 @@ class SceneList(Follower):
         super().__init__(session)
         self._listed, self._lane, self._importer = Watch(), Lane(self), SceneImporter(session, self)
         self._asked_for: set[str] = set()
+        self._asking = False
         self.table = Table("Name", "Bands", "Use")
         self.table.setFixedHeight(8 * self.fontMetrics().height())
         self.table.currentItemChanged.connect(self._choose)
@@ -69,9 +70,9 @@ class SceneList(Follower):
         return self.session.current_scene
 
     def _use(self, entry: SceneEntry) -> str:
-        return (
-            "missing" if self.session.opened.failure(entry) else "source" if entry.class_ids("training") else "target"
-        )
+        if self.session.opened.failure(entry):
+            return "missing"
+        return "source" if entry.class_ids("training") else "target" if self.session.project.sources else ""
 
     def _entry_of(self, item: QTreeWidgetItem) -> SceneEntry:
         return self.session.project.scenes[self.table.indexOfTopLevelItem(item)]
@@ -98,14 +99,20 @@ class SceneList(Follower):
         self.session.noticed.emit(f"Removed {entry.name} and its regions. Undo brings them back.")
 
     def _point_out_missing(self) -> None:
-        for entry in self.session.project.scenes:
-            if (failure := self.session.opened.failure(entry)) and entry.id not in self._asked_for:
-                self._asked_for.add(entry.id)
-                self.session.choose_scene(entry.id)
-                self.session.step_wanted.emit("Scenes")
-                question = f"The scene {entry.name} cannot be opened. Its labels and maps are kept.\n\n{failure}"
-                if dialogs.ask(self, question, "Find the file…", "Later") != "Later":
-                    self._find(entry)
+        """Ask once for each scene that cannot be opened, one after another."""
+        session = self.session
+        while not self._asking and (entry := next(filter(self._is_newly_missing, session.project.scenes), None)):
+            self._asking = True
+            self._asked_for.add(entry.id)
+            session.choose_scene(entry.id)
+            session.step_wanted.emit("Scenes")
+            question = f"The scene {entry.name} cannot be opened. Its labels and maps are kept."
+            if dialogs.ask(self, f"{question}\n\n{session.why_not_open(entry)}", "Find the file…", "Later") != "Later":
+                self._find(entry)
+            self._asking = False
+
+    def _is_newly_missing(self, entry: SceneEntry) -> bool:
+        return entry.id not in self._asked_for and self.session.opened.failure(entry) is not None
 
     def _find(self, entry: SceneEntry | None = None) -> None:
         entry = entry or self._current

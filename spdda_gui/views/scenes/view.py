@@ -24,4 +24,4 @@ class ScenesView(View):
         self.tabs = QTabWidget()
         for title, page in (("Display", self.display), ("Bands", self.bands), ("Details", self.details)):
             self.tabs.addTab(page, title)
-        self.arrange(self.map, side_panel(self.scenes, self.tabs), self.spectra)
+        self.arrange(self.map, side_panel(self.scenes, self.tabs), self.spectra.in_tabs())

@@ -3,13 +3,16 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QToolBar
 
 from spdda_engine.files import check_output
 from spdda_engine.labels.class_map import ClassMap
 from spdda_engine.scene.picture import Picture, class_painter
+from spdda_engine.scene.picture_tiles import TiledPicture
 from spdda_gui import dialogs, saving
 from spdda_gui.actions import Action
 from spdda_gui.state.session import Session
@@ -44,7 +47,7 @@ class SceneMap(Follower):
         self._listed, self._place, self._pictured = Watch(), Watch(), Watch()
         self._saving = Lane(self)
 
-        self.chooser = combo_box(14)
+        self.chooser = combo_box(20)
         self.chooser.setToolTip("The scene on show")
         self.chooser.activated.connect(self._choose)
         self.toolbar = QToolBar(iconSize=ICON_SIZE)
@@ -61,22 +64,26 @@ class SceneMap(Follower):
         )
         self.setLayout(column(self.toolbar, self.canvas, spacing=0))
 
-    def show_classes(
-        self, name: str, class_map: ClassMap | None, *, depth: int = 1, opacity: float = 1, striped: bool = False
-    ) -> None:
-        """Set a layer of the classes that are not hidden. They join the status bar's readout and the saved legend."""
+    def show_classes(self, name: str, class_map: ClassMap | None, **style: Any) -> None:
+        """Set a layer of the classes that are not hidden. They join the status bar's readout and the saved legend.
+
+        `style` takes the fields of `Layer`.
+        """
         self._class_maps.pop(name, None)
         if class_map is None:
             return self.canvas.set_layer(name, None)
         self._class_maps[name] = class_map
         paint = class_painter(class_map.ids, self.session.shown(class_map.classes))
-        return self.canvas.set_layer(name, Layer(paint, depth, opacity, striped))
+        return self.canvas.set_layer(name, Layer(paint, **style))
 
     def set_caption(self, caption: str) -> None:
         """Words on the map, while the scene has nothing to say for itself."""
         self.caption = caption
         entry = self.session.current_scene
         self.canvas.set_caption((entry and self.session.why_not_open(entry)) or caption)
+
+    def snapshot(self) -> QImage:
+        return self.canvas.picture(self.legend())
 
     def refresh(self) -> None:
         session, entry = self.session, self.session.current_scene
@@ -97,7 +104,7 @@ class SceneMap(Follower):
             self.canvas.set_viewport(session.viewports[entry.id])
         if scene and self._pictured.differs(scene, session.project.look(entry.id)):
             self.picture = Picture(scene, session.project.look(entry.id))
-            self.canvas.set_layer("scene", Layer(self.picture, depth=0))
+            self.canvas.set_layer("scene", Layer(TiledPicture(self.picture), depth=0))
 
     def _choose(self) -> None:
         self.session.choose_scene(self.chooser.currentData())
@@ -116,7 +123,8 @@ class SceneMap(Follower):
             decimals = 6 if abs(grid.transform.determinant) < 1e-3 else 1
             parts.append(f"x {x:.{decimals}f}, y {y:.{decimals}f}")
         for name, class_map in self._class_maps.items():
-            parts += (f"{name}: {entry.title}" for entry in class_map.classes if entry.id == class_map.ids[pixel])
+            class_id = int(class_map.ids[pixel])
+            parts += (f"{name}: {entry.title}" for entry in class_map.classes if entry.id == class_id)
         return self.session.pointed.emit("   ·   ".join(parts))
 
     def _class_keys(self) -> list[Key]:
@@ -126,7 +134,7 @@ class SceneMap(Follower):
     def _save(self) -> None:
         if path := dialogs.ask_save(self, "Save the map", self.chooser.currentText(), [("PNG", ["*.png"])]):
             check_output(path, overwrite=True, inputs=self.session.inputs)
-            image = self.canvas.picture(self.legend())
+            image = self.snapshot()
             self._saving.queue(lambda: saving.write(path, saving.png_bytes(image)), partial(self._saved, path))
 
     def _saved(self, path: Path, _: None) -> None:

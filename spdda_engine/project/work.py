@@ -1,0 +1,130 @@
+"""Training, mapping and scoring within a project, for the window and for `spdda run`.
+
+All of it is slow enough for a worker, and torch is loaded only by the functions that need it.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import count
+from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakKeyDictionary
+
+import spdda_engine as engine
+from spdda_engine.assessment.accuracy import Assessment, assess
+from spdda_engine.labels.classes import LabelClass
+from spdda_engine.labels.pairing import pair_classes
+from spdda_engine.mapping.cautions import cautions
+from spdda_engine.progress import UNWATCHED, Job
+from spdda_engine.project import edits
+from spdda_engine.project.blob import Blob
+from spdda_engine.project.plan import Plan
+from spdda_engine.project.project import Project, Run, StoredMap
+from spdda_engine.project.scenes import SceneEntry
+from spdda_engine.scene.grid import Grid
+from spdda_engine.scene.scene import Scene
+
+if TYPE_CHECKING:
+    from spdda_engine.bundle import Model
+    from spdda_engine.mapping.classify import Prediction
+    from spdda_engine.training.loop import Update
+
+MODEL_SUFFIX = ".spdda"
+
+_loaded: "WeakKeyDictionary[Blob, Model]" = WeakKeyDictionary()
+
+
+class Scoring(NamedTuple):
+    """Both are on the same pixels, none of which is a correction."""
+
+    source_only: Assessment
+    corrected: Assessment | None
+
+
+def train_project(plan: Plan, job: Job = UNWATCHED, watch: Callable[["Update"], None] = lambda update: None) -> Run:
+    project = plan.project
+    first, *also = ((scene, project.labels(entry, scene.grid, "training")) for entry, scene in plan.sources.items())
+    model = engine.train(*first, project.settings, meant_for=plan.meant_for, also=also, job=job, watch=watch)
+    taken = {run.name for run in project.runs}
+    name = next(name for number in count(len(taken) + 1) if (name := f"Run {number}") not in taken)
+    return _run_of(model, name, project.training_fingerprint)
+
+
+def adopt_model(project: Project, model: "Model", name: str) -> Project:
+    """Add a model from elsewhere as the last run. Its classes join the project's of the same name, or are added."""
+    ids = pair_classes(model.card.classes, project.classes)
+    for entry in model.card.classes:
+        if entry.id not in ids:
+            project = edits.add_class(project, entry)
+            ids[entry.id] = project.classes[-1].id
+    model = _with_classes(model, tuple(replace(entry, id=ids[entry.id]) for entry in model.card.classes))
+    name = edits.unused_name(name, [run.name for run in project.runs])
+    return edits.put_run(project, _run_of(model, name, None))
+
+
+def model_of(project: Project, run: Run) -> "Model":
+    """A run's model, with the names and colours that its classes have now."""
+    if run.model not in _loaded:
+        _loaded[run.model] = replace(run.model.read_with(engine.load_model), files=())
+    model = _loaded[run.model]
+    return _with_classes(model, tuple(project.label_class(entry.id) or entry for entry in model.card.classes))
+
+
+def mapping_cautions(project: Project, run: Run, scene: Scene) -> tuple[str, ...]:
+    """What to know before a scene is mapped. Raises what `map_scene` would, if the model refuses it."""
+    model = model_of(project, run)
+    return cautions(model.card.pixel_metres, scene, model.feed(scene).match)
+
+
+def map_scene(project: Project, run: Run, entry: SceneEntry, scene: Scene, job: Job = UNWATCHED) -> StoredMap:
+    """Corrections refine a copy of the model, for this scene alone. The map without them is kept, and used again."""
+    model, bare = model_of(project, run), replace(entry, regions=())
+
+    def mapped(model: "Model", entry: SceneEntry) -> StoredMap:
+        made = engine.classify(model, scene, device=project.settings.device, job=job)
+        layers = {"confidence": Blob.of_array(made.confidence)}
+        return replace(StoredMap.of(made, entry, run), layers=layers, notes=made.notes)
+
+    earlier = project.map(entry.id, run.id)
+    plain = earlier and (earlier.uncorrected or earlier)
+    if not plain or plain.fingerprint != bare.mapping_fingerprint:
+        plain = mapped(model, bare)
+    if not entry.class_ids("correction"):
+        return plain
+    corrections = project.labels(entry, scene.grid, "correction")
+    refined = mapped(engine.refine(model, scene, corrections, job=job), entry)
+    return replace(refined, layers={**refined.layers, "corrections": Blob.of_array(corrections.ids)}, uncorrected=plain)
+
+
+def prediction_of(project: Project, stored: StoredMap, grid: Grid) -> "Prediction":
+    from spdda_engine.mapping.classify import Prediction
+
+    class_map, confidence = project.class_map(stored, grid), stored.layers["confidence"].array()
+    return Prediction(grid, class_map.ids, class_map.classes, notes=stored.notes, confidence=confidence)
+
+
+def score_map(project: Project, stored: StoredMap, grid: Grid) -> Scoring | None:
+    """Against the scene's reference regions. None where it has none."""
+    entry = project.scene(stored.scene_id)
+    if not entry or not entry.class_ids("reference"):
+        return None
+    reference = project.labels(entry, grid, "reference")
+    if not stored.uncorrected:
+        return Scoring(assess(project.class_map(stored, grid), reference), None)
+    reference.ids[stored.layers["corrections"].array() > 0] = 0  # the map has seen them, even if they are erased now
+    return Scoring(*(assess(project.class_map(one, grid), reference) for one in (stored.uncorrected, stored)))
+
+
+def _run_of(model: "Model", name: str, fingerprint: str | None) -> Run:
+    run = Run(name, Blob.written_by(model.save), fingerprint, class_ids=tuple(one.id for one in model.card.classes))
+    _loaded[run.model] = replace(model, files=())
+    return run
+
+
+def _with_classes(model: "Model", classes: tuple[LabelClass, ...]) -> "Model":
+    """The same classes, in the same order, under other ids, names or colours."""
+    if classes == model.card.classes:
+        return model
+    ids = {old.id: new.id for old, new in zip(model.card.classes, classes, strict=True)}
+    outcome = model.card.outcome
+    outcome = outcome.model_copy(update={"not_validated": tuple(ids[old] for old in outcome.not_validated)})
+    return replace(model, card=model.card.model_copy(update={"classes": classes, "outcome": outcome}))
