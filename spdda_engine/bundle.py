@@ -42,6 +42,7 @@ class Outcome(BaseModel):
     seconds: float = 0.0
     patches_per_s: float = 0.0
     validation: Scores | None = None  # on held-out regions of the source; None where nothing could be held out
+    trust: float = 0.8  # the share of the classifier's confidence that validation bore out; this without any
     not_validated: tuple[int, ...] = ()  # class ids
 
 

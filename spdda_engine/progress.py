@@ -28,10 +28,13 @@ class Job:
         """Yield the items, reporting each, and raise `Stopped` once a stop is asked for."""
         for done, item in enumerate(items):
             self.report(Progress(stage, done, len(items)))
-            if self.stop.is_set():
-                raise Stopped
+            self.check()
             yield item
         self.report(Progress(stage, len(items), len(items)))
+
+    def check(self) -> None:
+        if self.stop.is_set():
+            raise Stopped
 
 
 UNWATCHED = Job()

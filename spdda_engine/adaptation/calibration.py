@@ -7,9 +7,10 @@ neighbours are compared, and of their difference only the part that the ground i
 import torch
 from torch import Tensor
 
-NEIGHBOURS, ROUNDS = 10, 6
+NEIGHBOURS, ROUNDS = 10, 5
 SMOOTH_GAIN, GAIN_SCALE_NM, BAND_GAIN = 0.05, 420.0, 0.02  # the errors that are expected
-GROUND_SHARE = 0.05  # of the source's variance, that remains between matched pixels
+GROUND_SHARE = 0.005  # of the source's variance, that remains between matched pixels
+GROUND_DISCOUNT = 1.0
 DARK_FLOOR = 0.1
 
 
@@ -18,13 +19,15 @@ def gain_to_source(spectra: Tensor, library: Tensor, wavelengths: Tensor) -> Ten
     distances = (wavelengths[:, None] - wavelengths) / GAIN_SCALE_NM
     expected = SMOOTH_GAIN**2 * torch.exp(-0.5 * distances**2) + BAND_GAIN**2 * torch.eye(len(wavelengths))
     known = _log_shapes(library)
-    sensor_part = torch.linalg.solve(expected + GROUND_SHARE * known.T.cov(correction=0), expected)
-    blind_to_gain = torch.linalg.cholesky(expected).inverse().T
+    ground = known.T.cov(correction=0)
+    sensor_part = torch.linalg.solve(expected + GROUND_SHARE * ground, expected)
+    # Nearness discounts the large, smooth differences, which a wrong gain or a shift of the whole ground would make.
+    metric = torch.linalg.cholesky(expected + GROUND_DISCOUNT * ground).inverse().T
     log_gain = torch.zeros_like(wavelengths)
     for _ in range(ROUNDS):
         seen = _log_shapes(spectra * log_gain.exp())
-        ours, theirs = _mutual_neighbours(seen @ blind_to_gain, known @ blind_to_gain)
-        log_gain = (log_gain + (known[theirs] - seen[ours]).mean(dim=0)) @ sensor_part
+        ours, theirs = _mutual_neighbours(seen @ metric, known @ metric)
+        log_gain = (log_gain + (known[theirs] - seen[ours]).quantile(0.5, dim=0)) @ sensor_part
     return log_gain.exp()
 
 

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from spdda_engine.adaptation.calibration import gain_to_source
 from spdda_engine.adaptation.matching import Match, ModelBands, match_bands
-from spdda_engine.arrays import Integers
+from spdda_engine.arrays import Array, Integers
 from spdda_engine.errors import SpddaError
 from spdda_engine.model.filling import fill_bands, principal_spectra
 from spdda_engine.scene.scene import Scene
@@ -49,18 +49,35 @@ class Feed:
         values = self.scene.sample[np.ix_(chosen, np.searchsorted(self.scene.usable, self.match.bands))]
         return _at_unit_length(torch.from_numpy(values) @ self.matrix).spectra
 
+    def preloaded(self, rows: range, cols: range) -> "Feed":
+        """The feed for this window only, read in one piece: most formats give a wide strip as fast as a tile of it."""
+        down, across = self._within(rows, cols)
+        stored = self.scene.read_stored(_span(down), _span(across), self.match.bands)
+
+        def reader(rows: slice, cols: slice, bands: Integers) -> Array:
+            top, left = rows.start - down.min(), cols.start - across.min()
+            return stored[top : top + rows.stop - rows.start, left : left + cols.stop - cols.start]
+
+        return replace(self, scene=replace(self.scene, reader=reader))
+
     def read(self, rows: range, cols: range) -> Tile:
         """The ranges may reach beyond the scene."""
-        down, across = mirrored(rows, self.scene.grid.rows), mirrored(cols, self.scene.grid.cols)
-        top, left = down.min(), across.min()
-        window = self.scene.read(slice(top, down.max() + 1), slice(left, across.max() + 1), self.match.bands)
-        spectra = torch.from_numpy(window.values) @ self.matrix
+        down, across = self._within(rows, cols)
+        values = torch.from_numpy(self.scene.read(_span(down), _span(across), self.match.bands).values)
+        spectra = values @ self.matrix
         if spectra.shape[:2] != (len(down), len(across)):
-            spectra = spectra[torch.from_numpy(down - top)[:, None], torch.from_numpy(across - left)]
+            spectra = spectra[torch.from_numpy(down - down.min())[:, None], torch.from_numpy(across - across.min())]
         return _at_unit_length(spectra)
 
+    def _within(self, rows: range, cols: range) -> tuple[Integers, Integers]:
+        return _mirrored(rows, self.scene.grid.rows), _mirrored(cols, self.scene.grid.cols)
 
-def mirrored(span: range, size: int) -> Integers:
+
+def _span(places: Integers) -> slice:
+    return slice(int(places.min()), int(places.max()) + 1)
+
+
+def _mirrored(span: range, size: int) -> Integers:
     folded = np.arange(span.start, span.stop) % (2 * size)
     return np.asarray(np.minimum(folded, 2 * size - 1 - folded))
 

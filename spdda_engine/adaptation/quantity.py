@@ -1,38 +1,53 @@
 """Radiance or reflectance? Files rarely say, but the atmosphere's absorption lines show only in radiance."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 import numpy as np
 
+from spdda_engine.arrays import Floats
 from spdda_engine.errors import SpddaError
 from spdda_engine.scene.scene import Scene
 
 Quantity = Literal["radiance", "reflectance"]
 
-# Each line's centre, a clear wavelength on either side, and the widest band spacing that resolves it, in nm.
-LINES = ((940.0, 870.0, 1030.0, 40.0), (1130.0, 1050.0, 1240.0, 40.0), (762.0, 748.0, 780.0, 7.0))
-RADIANCE_BELOW, REFLECTANCE_ABOVE = 0.68, 0.85
+
+class Line(NamedTuple):
+    centre: float  # nm
+    shoulders: tuple[float, float]  # clear wavelengths on either side
+    widest: float  # band spacing that resolves it
+    radiance_below: float  # its floor over its shoulders; corrections leave some of a line, and leaves have their own
+    reflectance_above: float
+
+
+WATER_VAPOUR = Line(940, (870, 1030), 40, 0.66, 0.78), Line(1130, (1050, 1240), 40, 0.6, 0.72)
+OXYGEN = (Line(762, (748, 780), 7, 0.72, 0.95),)  # too narrow for most sensors, so it speaks only where water cannot
 DARKEST_SHOULDER = 0.15  # of the spectrum's peak: over water the infrared says nothing
 
 
 def quantity_of(scene: Scene) -> Quantity | None:
-    """None where the bands miss the lines, or the lines disagree."""
+    """None where the bands miss the lines, or the lines leave a doubt."""
     if scene.bands.wavelengths is None or not len(scene.sample):
         return None
     order = np.argsort(scene.bands.wavelengths[scene.usable])
     centres, brightness = scene.bands.wavelengths[scene.usable][order], scene.sample.mean(axis=1)
     spectrum = np.median(scene.sample[brightness >= np.median(brightness)], axis=0)[order]
-    depths = []
-    for line, left, right, spacing in LINES:
-        inside = np.abs(centres - line) <= spacing / 2
-        shoulder = np.interp([left, right], centres, spectrum).mean()
-        resolved = centres[0] <= left and line + spacing < centres[-1] and inside.any()
+    verdicts = _verdicts(WATER_VAPOUR, centres, spectrum) or _verdicts(OXYGEN, centres, spectrum)
+    return verdicts.pop() if len(verdicts) == 1 else None
+
+
+def _verdicts(lines: Sequence[Line], centres: Floats, spectrum: Floats) -> set[Quantity | None]:
+    verdicts: set[Quantity | None] = set()
+    for line in lines:
+        inside = np.abs(centres - line.centre) <= line.widest / 2
+        shoulder = np.interp(line.shoulders, centres, spectrum).mean()
+        resolved = inside.any() and centres[0] <= line.shoulders[0] and line.centre + line.widest < centres[-1]
         if resolved and shoulder > DARKEST_SHOULDER * np.percentile(spectrum, 95):
-            depths.append(spectrum[inside].min() / shoulder)
-    water = depths[:2]  # oxygen's narrow line speaks only where water vapour's cannot
-    if water and max(water) < RADIANCE_BELOW:
-        return "radiance"
-    return "reflectance" if water and min(water) > REFLECTANCE_ABOVE else None
+            floor = spectrum[inside].min() / shoulder
+            verdicts.add(
+                "radiance" if floor < line.radiance_below else "reflectance" if floor > line.reflectance_above else None
+            )
+    return verdicts
 
 
 def check_quantity(scene: Scene, trained_on: Quantity | None) -> None:

@@ -12,10 +12,13 @@ from rich.progress import Progress as Bars
 from rich.table import Table
 
 from spdda_engine.progress import Job, Progress
+from spdda_engine.tables import Table as Results
+
+WIDEST_TABLE = 10**5  # a narrow terminal may wrap a table's lines, but must never cut a figure short
 
 
-def console(*, stderr: bool = False) -> Console:
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+def console(*, stderr: bool = False, width: int | None = None) -> Console:
+    return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 
 def tell(notes: Iterable[str]) -> None:
@@ -28,7 +31,7 @@ def answer(result: dict[str, Any], as_json: bool, *shown: str | Table) -> None:
         print(json.dumps(result, allow_nan=False))
     else:
         for part in shown:
-            console().print(part)
+            console(width=WIDEST_TABLE).print(part)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
@@ -38,6 +41,13 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
     for row in rows:
         grid.add_row(*map(str, row))
     return grid
+
+
+def shown(tables: Iterable[Results]) -> Iterator[str | Table]:
+    for one in tables:
+        yield one.title
+        yield table(one.header, one.shown())
+        yield f"{one.note}\n" if one.note else ""
 
 
 @contextmanager

@@ -6,52 +6,91 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import torch
 
-from spdda_engine.arrays import Integers
+from spdda_engine.arrays import Array, Integers
 from spdda_engine.bundle import Model
-from spdda_engine.devices import CORES, choose_device, cpu_threads
+from spdda_engine.devices import CORES, cpu_threads
 from spdda_engine.labels.class_map import ClassMap
 from spdda_engine.mapping.cautions import cautions
+from spdda_engine.mapping.mapper import Mapper
 from spdda_engine.model.classifier import HALO
-from spdda_engine.model.layers import crop
 from spdda_engine.progress import UNWATCHED, Job
+from spdda_engine.scene.bands import Bands
 from spdda_engine.scene.scene import Scene
-from spdda_engine.scene.tiles import Window, ahead, grown, windows
+from spdda_engine.scene.tiles import Window, ahead, computed_scene, grown, parts, windows
 from spdda_engine.training.settings import DeviceName
 
-TILE = (128, 512)
+TILE = (192, 160)
+STRIP_COLUMNS, MOST_WORKERS = 2048, 6  # files are read in strips of tiles, one for each worker
+UNKNOWN_ABOVE = 100
 
 
 @dataclass(frozen=True, eq=False)
 class Prediction(ClassMap):
-    confidence: Integers = field(kw_only=True)  # uint8: the chosen class's probability in percent; 0 is no data
+    """The layers are uint8, and 0 where there is no data."""
+
+    confidence: Integers = field(kw_only=True)  # the chosen class's probability, in percent
+    unknown: Integers = field(kw_only=True)  # the distance from the training data; above 100 is unknown ground
 
     def confidence_layer(self) -> Scene:
-        return replace(Scene.from_array(self.confidence[..., None]), grid=self.grid, nodata=0, files=self.files)
+        return self._layer(self.confidence)
+
+    def unknown_layer(self) -> Scene:
+        return self._layer(self.unknown)
+
+    def _layer(self, values: Integers) -> Scene:
+        return replace(Scene.from_array(values[..., None]), grid=self.grid, nodata=0, files=self.files)
 
 
 def classify(
     model: Model, scene: Scene, *, device: DeviceName = "auto", job: Job = UNWATCHED, tile: tuple[int, int] = TILE
 ) -> Prediction:
     """The map keeps the class ids of the training labels, and is 0 where the scene has no data."""
-    where = choose_device(device)
-    feed, classifier = model.feed(scene), model.copy_to(where).classifier
+    with cpu_threads(1):
+        mapper = Mapper(model, scene, device)
     class_ids = np.array([entry.id for entry in model.card.classes])
     ids = np.zeros(scene.grid.shape, np.min_scalar_type(class_ids.max()))
-    confidence = np.zeros(scene.grid.shape, np.uint8)
+    confidence, unknown = np.zeros((2, *scene.grid.shape), np.uint8)
 
-    @torch.inference_mode()
-    @cpu_threads(1)  # each core takes whole tiles, so one reads while another computes
-    def map_window(window: Window) -> None:
-        spectra, lengths = feed.read(*(grown(span, HALO) for span in window))
-        has_data = crop(lengths[None], HALO)[0, ..., 0].numpy() > 0
-        if has_data.any():
-            best, winner = classifier.probabilities(spectra[None].to(where))[0].max(dim=0)
-            ids[window] = class_ids[winner.cpu().numpy()] * has_data
-            confidence[window] = (100 * best).round().clamp_min(1).byte().cpu().numpy() * has_data
+    @cpu_threads(1)  # each core takes whole strips, so one reads while another computes
+    def map_strip(strip: Window) -> None:
+        rows, span = strip
+        feed = mapper.feed.preloaded(grown(rows, HALO), grown(span, HALO))
+        for cols in parts(span, tile[1]):
+            if not job.stop.is_set() and (verdict := mapper.verdict(feed, rows, cols)):
+                best, winner = verdict.probabilities.max(dim=0)
+                ids[rows, cols] = class_ids[winner.numpy()] * verdict.has_data.numpy()
+                for layer, values in ((confidence, best), (unknown, verdict.strangeness)):
+                    layer[rows, cols] = ((100 * values).round().clamp(1, 255) * verdict.has_data).numpy()
 
-    tiles = windows(scene.grid, *tile)
-    with closing(ahead(map_window, tiles, CORES)) as finished:
-        for _ in job.track("Classifying", tiles):
+    workers = min(CORES, MOST_WORKERS)
+    rounds = -(-scene.grid.rows // (tile[0] * workers))
+    strips = windows(scene.grid, -(-scene.grid.rows // (rounds * workers)), STRIP_COLUMNS)
+    with closing(ahead(map_strip, strips, workers)) as finished:
+        for _ in job.track("Classifying", strips):
             next(finished)
-    notes = cautions(model.card.pixel_metres, scene, feed.match)
-    return Prediction(scene.grid, ids, model.card.classes, (*scene.files, *model.files), notes, confidence=confidence)
+    job.check()  # the last strips may have been cut short
+    notes = (*cautions(model.card.pixel_metres, scene, mapper.feed.match), unknown_line(scene.name, unknown))
+    files = (*scene.files, *model.files)
+    return Prediction(scene.grid, ids, model.card.classes, files, notes, confidence=confidence, unknown=unknown)
+
+
+def unknown_line(scene_name: str, unknown: Integers) -> str:
+    share = np.count_nonzero(unknown > UNKNOWN_ABOVE) / (np.count_nonzero(unknown) or 1)
+    return f"{share:.0%} of {scene_name} is unlike anything that the model was trained on."
+
+
+def class_probabilities(model: Model, scene: Scene, *, device: DeviceName = "auto") -> Scene:
+    """A band for each of the model's classes, from 0 to 1, computed as it is read."""
+    mapper = Mapper(model, scene, device)
+
+    def compute(rows: slice, cols: slice) -> Array | None:
+        verdict = mapper.verdict(mapper.feed, rows, cols)
+        if verdict is None:
+            return None
+        return (
+            verdict.probabilities.where(verdict.has_data, torch.nan)
+            .permute(1, 2, 0)[:: rows.step, :: cols.step]
+            .numpy()
+        )
+
+    return computed_scene(scene, Bands(np.ones(len(model.card.classes), bool)), compute, model.files)

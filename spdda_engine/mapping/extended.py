@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from spdda_engine.adaptation.feed import Feed
-from spdda_engine.arrays import Array, Floats, Integers, Mask
+from spdda_engine.arrays import Array, Floats, Mask
 from spdda_engine.bundle import Model
 from spdda_engine.devices import CPU
 from spdda_engine.errors import SpddaError
@@ -18,13 +18,11 @@ from spdda_engine.model.dice import Dice
 from spdda_engine.model.generator import Draw, Generator
 from spdda_engine.model.layers import crop
 from spdda_engine.scene.bands import Bands
-from spdda_engine.scene.grid import Grid
 from spdda_engine.scene.scene import Scene
-from spdda_engine.scene.tiles import Window, grown, windows
+from spdda_engine.scene.tiles import computed_scene, grown, windows
 from spdda_engine.training.recipes import RECIPES
 
 PATCHES, PROBED_SIDE = 64, 64
-TILE = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,19 +62,11 @@ def augment(model: Model, scene: Scene, *, seed: int = 0, keep: int | None = Non
     probe = generator.mix(patches[:1], features[:1], scores, sigmas, draw)
     kept = probe.kept[0].numpy()
 
-    def computed(compute: partial[Tensor], chosen: Mask) -> Scene:
+    def computed(compute: partial[Array], chosen: Mask) -> Scene:
         table = (
             np.array(column)[chosen] if bands.has_wavelengths else None for column in (bands.centres, bands.widths)
         )
-        return Scene(
-            scene.path,
-            scene.grid,
-            Bands(np.ones(chosen.sum(), bool), *table),
-            np.dtype(np.float32),
-            partial(_read_in_tiles, compute),
-            nodata=float("nan"),
-            files=(*scene.files, *model.files),
-        )
+        return computed_scene(scene, Bands(np.ones(chosen.sum(), bool), *table), compute, model.files)
 
     return Augmentation(
         extended=computed(partial(_extend, feed, generator, draw, scores, sigmas), kept),
@@ -102,31 +92,18 @@ def _sample_patches(feed: Feed, side: int) -> Tensor:
     return torch.stack(found)
 
 
-def _resample(feed: Feed, rows: slice, cols: slice) -> Tensor:
+def _resample(feed: Feed, rows: slice, cols: slice) -> Array:
     spectra, lengths = feed.read(grown(rows, 0), grown(cols, 0))
-    return (spectra * lengths.where(lengths > 0, torch.nan))[:: rows.step, :: cols.step]
+    return (spectra * lengths.where(lengths > 0, torch.nan))[:: rows.step, :: cols.step].numpy()
 
 
 @torch.no_grad()
 def _extend(
     feed: Feed, generator: Generator, draw: Draw, scores: Tensor, sigmas: Tensor, rows: slice, cols: slice
-) -> Tensor:
+) -> Array:
     def wanted(images: Tensor) -> Tensor:
         return crop(images, generator.halo)[:, :: rows.step, :: cols.step]
 
     spectra, lengths = (part[None] for part in feed.read(grown(rows, generator.halo), grown(cols, generator.halo)))
     extended = generator.mix(wanted(spectra), wanted(generator.encode(spectra, draw)), scores, sigmas, draw)
-    return generator.kept_bands(extended) * wanted(lengths.where(lengths > 0, torch.nan))[0]
-
-
-def _read_in_tiles(compute: partial[Tensor], rows: slice, cols: slice, bands: Integers) -> Array:
-    down, across = (range(span.start, span.stop, span.step) for span in (rows, cols))
-    cube = np.empty((len(down), len(across), len(bands)), np.float32)
-
-    def in_scene(part: Window) -> list[slice]:
-        return [slice(span[0], span[-1] + 1, span.step) for span in (down[part[0]], across[part[1]])]
-
-    if cube.size:
-        for part in windows(Grid(len(down), len(across)), -(-TILE // down.step), -(-TILE // across.step)):
-            cube[part] = compute(*in_scene(part)).numpy()[..., bands]
-    return cube
+    return (generator.kept_bands(extended) * wanted(lengths.where(lengths > 0, torch.nan))[0]).numpy()

@@ -1,5 +1,6 @@
 """What the generators share: SDM's scores and CASM's deviations turn source patches into extended ones."""
 
+import math
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
@@ -37,7 +38,7 @@ class Generator(nn.Module, ABC):
         self.scorer = BandScorer(bands)
 
     def draw(self, patches: int, dice: Dice) -> Draw:
-        fewest = max(2, round(self.least_share * self.bands + 0.499))
+        fewest = min(math.ceil(self.least_share * self.bands), self.bands - 1)
         return Draw(dice.integers(fewest, self.bands), dice.normal(patches, self.styles))
 
     def forward(self, source: Tensor, draw: Draw) -> Extended:

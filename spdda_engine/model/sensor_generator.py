@@ -13,11 +13,11 @@ from spdda_engine.model.generator import Draw, Extended, Generator
 from spdda_engine.model.layers import per_patch
 
 WIDTH, SHARING = 32, 8
-GAIN, HAZE, SHIFT_NM = 0.01, 0.005, 1.0
+GAIN, HAZE, SHIFT_NM = 0.01, 0.005, 2.0
 LEARNT = 1.0  # how far the encoder may move an error from its random value, in deviations
-RADIUS, WIDEST = 3, 1.0  # of the kernels, in band spacings
+RADIUS, WIDEST = 3, 0.7  # of the kernels, in band spacings
 MASK_SCALE_NM, MASK_CHANCE = 300.0, 3.0
-LEAST = 1 / 3
+LEAST = 0.9
 ERRORS = 2 * CURVES + 1
 
 

@@ -21,7 +21,8 @@ def spectral_continuity(extended: Tensor, count: Tensor) -> Tensor:
     """L_SC (Eq. 6), between the even and odd channels among the first `count`."""
     pairs = extended.shape[-1] // 2
     present = torch.arange(pairs, device=extended.device) < count // 2
-    return (_dissimilarity(extended[..., : 2 * pairs]) * present).sum() / present.sum()
+    even = extended[..., :-1] if extended.shape[-1] % 2 else extended
+    return (_dissimilarity(even) * present).sum() / present.sum()
 
 
 def adaptive_weight(fidelity: Tensor, continuity: Tensor) -> Tensor:
@@ -31,17 +32,23 @@ def adaptive_weight(fidelity: Tensor, continuity: Tensor) -> Tensor:
 
 def _dissimilarity(patches: Tensor) -> Tensor:
     """MSE + (1 - SSIM) for each pair of channels: the first with the second, the third with the fourth..."""
-    windows = _windows(patches.shape[1], patches.device)
-    pixels = patches.flatten(1, 2)
-    gap = pixels[..., 0::2] - pixels[..., 1::2]
-    means, squares, gap_squares = windows @ pixels, windows @ (pixels * pixels), windows @ (gap * gap)
-    # SSIM is written in terms of the gap, which saves the product of the two images.
-    gap_mean_square = (means[..., 0::2] - means[..., 1::2]).square()
-    mean_squares = means[..., 0::2].square() + means[..., 1::2].square()
-    variances = squares[..., 0::2] + squares[..., 1::2] - mean_squares
-    luminance = 1 - gap_mean_square / (mean_squares + LUMINANCE_FLOOR)
-    structure = 1 - (gap_squares - gap_mean_square) / (variances + CONTRAST_FLOOR)
-    return gap_squares[:, -1].mean(0) + 1 - (luminance * structure)[:, :-1].mean((0, 1))
+    windows = _windows(patches.shape[1], patches.device).to(patches.dtype)
+    # Moments are taken about each patch's mean, which keeps them accurate in bfloat16.
+    level = windows[-1:] @ patches.detach().flatten(1, 2)
+    pixels = patches.flatten(1, 2) - level
+    gap = torch.sub(*_pairs(pixels))
+    means, squares, gap_squares = ((windows @ moment).float() for moment in (pixels, pixels * pixels, gap * gap))
+    variances, gap_variance = squares - means.square(), gap_squares - torch.sub(*_pairs(means)).square()
+    first, second = _pairs(means + level)
+    # SSIM in terms of the gap between the images, which MSE needs as well.
+    bias = (first - second).square()
+    luminance = 1 - bias / (first.square() + second.square() + LUMINANCE_FLOOR)
+    structure = 1 - gap_variance / (torch.add(*_pairs(variances)) + CONTRAST_FLOOR)
+    return (gap_variance + bias)[:, -1].mean(dim=0) + 1 - (luminance * structure)[:, :-1].mean(dim=(0, 1))
+
+
+def _pairs(channels: Tensor) -> tuple[Tensor, ...]:
+    return channels.view(*channels.shape[:-1], -1, 2).unbind(dim=-1)
 
 
 @cache

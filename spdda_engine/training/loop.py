@@ -29,6 +29,7 @@ VALIDATED_SHARE = 0.6  # of the steps
 CHECKS, LONGEST_UNCHECKED = 16, 100
 QUICK_CHECK, VALIDATION_BATCH = 500, 128  # patches
 WARM_UP = 0.1
+LEAST_TRUST = 0.3  # a few held-out regions can be unlucky
 RARE_CLASS = 50  # balancing treats a class as this much larger, or a few pixels would claim all that is strange
 REPORT_SECONDS = 0.2
 
@@ -62,7 +63,7 @@ class Loop:
         self.step, self.seconds, self.checking_seconds = 0, 0.0, 0.0
         self.latest: Model | None = None
         self.best: tuple[float, Model] | None = None
-        self.validation: Scores | None = None
+        self.validated = Outcome()
 
     def run(self, job: Job, watch: Callable[[Update], None]) -> Model:
         """Stopped early, it returns the model that validated best, or the latest once validation is over."""
@@ -124,20 +125,28 @@ class Loop:
         began = time.perf_counter()
         self.latest = self._snapshot()
         if self.step <= self.validated_steps:
-            scores = self._validate(self.model, self.held_out[:QUICK_CHECK])
+            scores, _ = self._validate(self.model, self.held_out[:QUICK_CHECK])
             self.checks.append((self.step, scores.oa, scores.aa))
             if not self.best or scores.oa + scores.aa >= self.best[0]:
                 self.best = scores.oa + scores.aa, self.latest
         if self.step == self.validated_steps:
-            self.validation = self._validate(self.model, self.held_out)
+            self._validate_fully(self.model)
         self.checking_seconds += time.perf_counter() - began
 
+    def _validate_fully(self, model: Model) -> None:
+        scores, confidence = self._validate(model, self.held_out)
+        chance = 1 / len(model.card.classes)
+        trust = np.clip((scores.oa - chance) / max(confidence - chance, 1e-6), LEAST_TRUST, 1)
+        self.validated = Outcome(validation=scores, trust=trust)
+
     @torch.no_grad()
-    def _validate(self, model: Model, chosen: Tensor) -> Scores:
+    def _validate(self, model: Model, chosen: Tensor) -> tuple[Scores, float]:
+        """The scores, and the classifier's mean confidence."""
         batches = (self.samples.patches(batch) for batch in chosen.split(VALIDATION_BATCH))
-        mapped = torch.cat([model.classifier.probabilities(patches).flatten(1).argmax(dim=1) for patches in batches])
+        votes = torch.cat([model.classifier.probabilities(patches).flatten(1) for patches in batches]).cpu().numpy()
         truth, weights = (column[chosen].cpu().numpy() for column in (self.samples.classes, self.samples.weights))
-        return Scores.of(confusion_matrix(truth, mapped.cpu().numpy(), len(model.card.classes), weights))
+        confusion = confusion_matrix(truth, votes.argmax(axis=1), len(model.card.classes), weights)
+        return Scores.of(confusion), float(np.average(votes.max(axis=1), weights=weights))
 
     def _curves(self) -> Curves:
         curves = Curves(self.losses[: self.step].to(CPU, copy=True).numpy(), np.reshape(self.checks, (-1, 3)))
@@ -153,10 +162,10 @@ class Loop:
         return replace(self.model.copy_to(CPU), card=card)
 
     def _result(self) -> Model:
-        model, validation = self._snapshot(), self.validation
+        model = self._snapshot()
         if self.step < self.validated_steps:
             model = self.best[1] if self.best else model
-            validation = self._validate(model.copy_to(self.dice.device), self.held_out)
+            self._validate_fully(model.copy_to(self.dice.device))
         validated = set(self.samples.classes[self.held_out].tolist())
         outcome = Outcome(
             steps=model.card.outcome.steps,
@@ -164,7 +173,8 @@ class Loop:
             stopped=self.step < self.steps,
             seconds=self.seconds,
             patches_per_s=self.step * self.batch_size / (self.seconds - self.checking_seconds),
-            validation=validation,
+            validation=self.validated.validation,
+            trust=self.validated.trust,
             not_validated=tuple(entry.id for n, entry in enumerate(model.card.classes) if n not in validated),
         )
         return replace(model, card=model.card.model_copy(update={"outcome": outcome}), curves=self._curves())

@@ -61,9 +61,8 @@ class Learner:
         return losses
 
     def _realism(self, source: Tensor, extended: Extended, progress: float) -> dict[str, Tensor]:
-        patches = extended.patches.float()
-        fidelity = sscom.spatial_fidelity(source.mean(dim=-1), patches.sum(dim=-1) / extended.channels)
-        continuity = sscom.spectral_continuity(patches, extended.channels)
+        fidelity = sscom.spatial_fidelity(source.mean(dim=-1), extended.patches.sum(dim=-1).float() / extended.channels)
+        continuity = sscom.spectral_continuity(extended.patches, extended.channels)
         weight = self._weight(fidelity.detach(), continuity.detach(), progress)
         return {"spatial_fidelity": fidelity, "spectral_continuity": continuity, "lambda": weight}
 
