@@ -1,9 +1,11 @@
 """Reading and writing files so that every fault is a plain message, and nothing is left half written."""
 
 import os
+import shutil
 import tempfile
+import uuid
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 
 from spdda_engine.errors import SpddaError, Stopped
@@ -81,6 +83,13 @@ def check_output(path: Path | str, *, overwrite: bool, inputs: Iterable[Path] = 
         tempfile.TemporaryFile(dir=path.parent).close()  # permissions alone do not tell, on Windows or a share
 
 
+def make_folder(path: Path) -> None:
+    with _writing(path):
+        if path.exists() and not path.is_dir():
+            raise SpddaError(f"{path} is a file. Give the name of a folder.")
+        path.mkdir(parents=True, exist_ok=True)
+
+
 @contextmanager
 def atomic(path: Path | str, *, stale: Iterable[Path] = ()) -> Iterator[Path]:
     """Yield a draft of the same name in a hidden folder, and put it in place once it is whole.
@@ -89,10 +98,13 @@ def atomic(path: Path | str, *, stale: Iterable[Path] = ()) -> Iterator[Path]:
     a new file, even after a crash.
     """
     path = Path(path)
-    with _writing(path), tempfile.TemporaryDirectory(prefix=".spdda-", dir=path.parent) as folder:
-        draft = Path(folder, path.name)
+    folder = path.with_name(f".spdda-{uuid.uuid4().hex[:8]}")
+    with _writing(path), ExitStack() as cleanup:
+        folder.mkdir()  # not a temporary directory, whose files only their owner could read on Windows
+        cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
+        draft = folder / path.name
         yield draft
-        written = [draft, *(file for file in Path(folder).iterdir() if file != draft)]
+        written = [draft, *(file for file in folder.iterdir() if file != draft)]
         for file in written:
             with file.open("r+b") as stream:
                 os.fsync(stream.fileno())

@@ -79,13 +79,13 @@ def _font_with(letter: str) -> str | None:
 
 @cache
 def _has(name: str, letter: str) -> bool:
-    font = _font(name, TEXT_SIZE)
+    font = _font(name, TEXT_SIZE, ImageFont.Layout.BASIC)  # shaping would draw something for any lone vowel sign
     return font is not None and bytes(font.getmask(letter)) != bytes(font.getmask("\U0010fffe"))
 
 
 @cache
-def _font(name: str, size: int) -> Font | None:
+def _font(name: str, size: int, layout: ImageFont.Layout | None = None) -> Font | None:
     try:
-        return ImageFont.truetype(name, size)
+        return ImageFont.truetype(name, size, layout_engine=layout)
     except OSError:
         return None

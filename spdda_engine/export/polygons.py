@@ -42,13 +42,14 @@ def write_polygons(class_map: ClassMap, path: Path, job: Job) -> None:
         "colour": np.array([entry.colour for entry in entries], object),
     }
     style = {
-        **dict.fromkeys(("f_table_catalog", "f_table_schema", "styleSLD", "description", "owner"), ""),
+        **dict.fromkeys(("f_table_catalog", "f_table_schema", "styleSLD", "description", "owner", "ui"), ""),
         "f_table_name": LAYER,
         "f_geometry_column": "geom",
         "styleName": LAYER,
         "styleQML": polygon_style(class_map.classes, "class_id"),
     }
-    style_row = {key: np.array([text], object) for key, text in style.items()} | {"useAsDefault": np.array([True])}
+    style_row = {key: np.array([text], object) for key, text in style.items()}
+    style_row |= {"useAsDefault": np.array([True]), "update_time": np.array(["now"], "datetime64[s]")}
     geometries = shapely.to_wkb(np.append(polygons, [None] * len(empty)))
     # Made in a folder with a plain name, since pyogrio reads a meaning into some characters of a path.
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):  # of having no CRS

@@ -51,9 +51,11 @@ def read_wavelengths(path: Path | str, count: int) -> Bands:
 
 def _from_table(path: Path, count: int) -> Bands:
     text, found = re.sub(r"(?<=\d) ?(nm|[uµμ]m)\b|[\[\]{}]", "", read_text(path)), set()
+    cause = ""
     # A comma is tried as a decimal mark, in a lone column, before it is tried as a separator.
     for separator in "\0" + SEPARATORS:
-        rows = [row.cells for row in split_rows(text, separator)]
+        split = split_rows(text, separator)
+        lines, rows = [row.line for row in split], [row.cells for row in split]
         numbers = [[parse_number(cell) for cell in cells] for cells in rows]
         body = [row for row in numbers if any(cell is not None for cell in row)]
         listed: list[list[float | None]] = [[cell] for row in body for cell in row if cell is not None]
@@ -61,8 +63,16 @@ def _from_table(path: Path, count: int) -> Bands:
             if len(table) == count and (bands := _from_columns(table, rows[max(0, numbers.index(body[0]) - 1)])):
                 return bands
         found.add(len(body) if len(body) > 1 else len(listed))
+        if len(body) == count:
+            full = max(sum(cell is not None for cell in row) for row in body)
+            gaps = [
+                line
+                for line, row in zip(lines, numbers, strict=True)
+                if 0 < sum(cell is not None for cell in row) < full
+            ]
+            cause = f"line {gaps[0]} lacks a number" if gaps else "no column has values that could be wavelengths"
     raise SpddaError(
-        f"{path.name} does not list {count} wavelengths, one for each band: it has {max(found)} entries. "
+        f"{path.name} does not list {count} wavelengths, one for each band: {cause or f'it has {max(found)}'}. "
         "Give one row for each band, with its centre in nm or µm."
     )
 

@@ -194,6 +194,14 @@ def test_13_wavelengths_in_tiff_metadata(tmp_path, tag):
     assert open_scene(tmp_path / "a.tif").bands.wavelengths.tolist() == [400, 500]
 
 
+def test_13_wavelengths_in_gdals_sidecar_of_an_envi_file(data):
+    bands = (
+        f'<PAMRasterBand><Metadata><MDI key="wavelength">{nm}</MDI></Metadata></PAMRasterBand>' for nm in (400, 500)
+    )
+    data.with_name("a.img.aux.xml").write_text(f"<PAMDataset>{''.join(bands)}</PAMDataset>")
+    assert open_scene(write_envi(data)).bands.wavelengths.tolist() == [400, 500]
+
+
 def test_13_wavelengths_in_a_stac_sidecar(tmp_path):
     bands = '[{"center_wavelength": 0.4}, {"center_wavelength": 0.5}]'
     (tmp_path / "a.stac.json").write_text(f'{{"properties": {{"eo:bands": {bands}}}}}')

@@ -104,6 +104,13 @@ def test_unfit_rasters(tmp_path, values, grid, cause):
         open_labels(write_tiff(tmp_path / "a.tif", values, grid), UTM)
 
 
+def test_a_made_up_position_is_ignored(tmp_path):
+    values = random_cube((6, 8), "uint8")
+    assert np.array_equal(
+        open_labels(write_tiff(tmp_path / "a.tif", values, Grid(6, 8, None, Affine.scale(1, -1))), UTM).ids, values
+    )
+
+
 def test_several_label_arrays(tmp_path):
     scipy.io.savemat(tmp_path / "a.mat", {"train_gt": VALUES.repeat(2, 0), "test_gt": 2 * VALUES.repeat(2, 0)})
     with pytest.raises(ChoiceNeeded) as asked:
@@ -202,6 +209,13 @@ def test_geojson_in_metres_without_a_coordinate_system(tmp_path):
     assert "scene's coordinate system" in labels.notes[0]
 
 
+def test_geojson_loses_no_feature_in_silence(tmp_path):
+    path = write_vectors(tmp_path / "a.geojson", BOXES, name=["a", "b"])
+    path.write_text(path.read_text().replace('"Feature"', '"FEATURE"', 1))
+    with pytest.raises(SpddaError, match="Feature 1"):
+        open_labels(path, UTM)
+
+
 def test_map_coordinates_need_a_georeferenced_scene(tmp_path):
     with pytest.raises(SpddaError, match="georeferenced"):
         open_labels(write_vectors(tmp_path / "a.gpkg", [shapely.Point(3, 4)], "EPSG:4326", name=["a"]), Grid(6, 8))
@@ -254,6 +268,7 @@ def test_tables_of_points(tmp_path, table, encoding):
         ("x,y,class\n500045,5799925,a\n500045,5,5799925,5,a\n", "Line 3"),
         ("x,y,class\n500045,n/a,a\n", "Line 2.*n/a"),
         ("x,y,class\n1,2,a\n", "col and row"),
+        ("x,y,class,site\n500045,5799925,,north\n", "is empty"),
         ("x,y\n500045,5799925\n", "no field"),
     ],
 )

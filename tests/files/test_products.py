@@ -8,6 +8,7 @@ from rasterio.crs import CRS
 
 from spdda_engine.errors import SpddaError
 from spdda_engine.labels.open import labels_in
+from spdda_engine.scene.grid import Grid
 from spdda_engine.scene.open import open_scene
 from tests.files.products import write_emit, write_neon
 from tests.files.samples import UTM, random_cube, write_envi, write_tiff
@@ -144,17 +145,18 @@ def test_aviris_netcdf(tmp_path, swath):
     check(open_scene(tmp_path / "AV3_RFL_ORT.nc"))
 
 
-def test_netcdf_is_placed_by_its_coordinates(tmp_path):
+@pytest.mark.parametrize("order", [(2, 0, 1), (1, 0, 2)])
+def test_netcdf_is_placed_by_its_coordinates(tmp_path, order):
     with h5py.File(tmp_path / "a.nc", "w") as file:
-        file["cube"], file["crs"] = CUBE.transpose(2, 0, 1), 0
+        file["cube"], file["crs"] = CUBE.transpose(order), 0
         file["cube"].attrs["scale_factor"] = 0.5
         file["crs"].attrs.update(crs_wkt=CRS.from_epsg(32633).to_wkt(), GeoTransform="500000 30 0 5800000 0 -30")
-        axes = {"wavelength": CENTRES, "y": 5_799_835 + 30 * np.arange(6), "x": 500_015 + 30 * np.arange(8)}
-        for dimension, (name, values) in zip(file["cube"].dims, axes.items(), strict=True):
+        axes = ("y", 5_799_835 + 30 * np.arange(6)), ("x", 500_015 + 30 * np.arange(8)), ("wavelength", CENTRES)
+        for dimension, (name, values) in zip(file["cube"].dims, (axes[axis] for axis in order), strict=True):
             file[name] = values
             file[name].make_scale()
             dimension.attach_scale(file[name])
-    northwards = type(UTM)(6, 8, UTM.crs, Affine(30, 0, 500_000, 0, 30, 5_799_820))
+    northwards = Grid(6, 8, UTM.crs, Affine(30, 0, 500_000, 0, 30, 5_799_820))
     check(open_scene(tmp_path / "a.nc"), 0.5, northwards)
 
 

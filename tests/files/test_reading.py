@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import struct
 import subprocess
 import sys
 import threading
@@ -43,6 +44,7 @@ WRITERS = {
     "a.npy": lambda path: np.save(path, CUBE),
     "fortran.npy": lambda path: np.save(path, np.asfortranarray(CUBE.astype(">f4"))),
     "a.npz": lambda path: np.savez_compressed(path, x=CUBE.transpose(2, 0, 1), wl=np.linspace(400, 900, 7)),
+    "deflate.h5": lambda path: write_hdf5(path, CUBE.astype(">f8"), chunks=(30, 40, 4), compression=1, shuffle=True),
     "plain.h5": lambda path: write_hdf5(path, CUBE),
     "chunks.h5": lambda path: write_hdf5(path, CUBE.astype(">i2"), chunks=(8, 8, 2), compression="gzip"),
 }
@@ -127,6 +129,31 @@ def test_a_damaged_header_gives_a_message_or_a_readable_scene(tmp_path_factory, 
     with suppress(SpddaError):
         scene = open_scene(header)
         assert scene.read().valid.shape == scene.grid.shape
+
+
+def test_chunks_that_were_never_written_hold_the_fill_value(tmp_path):
+    with h5py.File(tmp_path / "a.h5", "w") as file:
+        file.create_dataset("cube", (37, 45, 7), "f8", chunks=(30, 40, 4), compression=1, fillvalue=5)[0, 0, 0] = 1
+    assert open_scene(tmp_path / "a.h5").read_stored().sum() == 5 * CUBE.size - 4
+
+
+def test_a_mat_file_with_a_matlab_string_in_it(tmp_path):
+    def element(kind, content):
+        return struct.pack("<II", kind, len(content)) + content + bytes(-len(content) % 8)
+
+    scipy.io.savemat(path := tmp_path / "a.mat", {"reference": np.ones((6, 1), "u4")})
+    names = b"".join(element(1, name) for name in (b"title", b"MCOS", b"string"))
+    opaque = element(14, element(6, struct.pack("<II", 17, 0)) + names + path.read_bytes()[128:])
+    scipy.io.savemat(path, {"cube": CUBE})
+    path.write_bytes(path.read_bytes() + opaque)
+    assert np.array_equal(open_scene(path).read_stored(), CUBE)
+
+
+def test_a_sparse_header_from_a_camera(tmp_path):
+    path = write_envi(tmp_path / "a.bil", CUBE, interleave="bil", file_type="Hyperspectral image")
+    header = path.with_suffix(".hdr")
+    header.write_text(header.read_text().replace("ENVI", "").replace("interleave = bil", ""))
+    assert np.array_equal(open_scene(path).read_stored(), CUBE)
 
 
 def test_an_unclear_band_axis_is_asked_for(tmp_path):

@@ -39,6 +39,12 @@ def test_a_list_that_does_not_fit(tmp_path, text):
         read_wavelengths(tmp_path / "w.txt", 4)
 
 
+def test_a_gap_in_a_table_is_named(tmp_path):
+    (tmp_path / "w.csv").write_text("band,nm\n1,450\n2,n/a\n3,650\n")
+    with pytest.raises(SpddaError, match="line 3"):
+        read_wavelengths(tmp_path / "w.csv", 3)
+
+
 def test_given_wavelengths_replace_the_scenes_own_but_not_its_bad_bands(tmp_path):
     path = write_envi(tmp_path / "a.img", wavelength="{700, 800}", fwhm="{5, 5}", bbl="{1, 0}")
     bands = open_scene(path, wavelengths=[0.4, 0.5]).bands

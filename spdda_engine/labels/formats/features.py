@@ -71,6 +71,7 @@ def burn(features: Features, grid: Grid | None) -> ClassMap:
     seen[last] = seen[first] = True
     seen[1:][~seen[1:]] = [_holds_a_centre(part, grid) for part in inside[~seen[1:]]]
     tallies = {
+        "Features without a shape": np.count_nonzero(~drawn),
         "Features without a class": np.count_nonzero(drawn & (ids == 0)),
         "Features outside the scene": len(set(owners) - set(inside_owners)),
         "Points outside the scene, of features partly inside": np.count_nonzero(

@@ -16,7 +16,8 @@ CLASS_FIELDS = (
     r"class|classes|label|klasse|classe|clase|landcover|category",
     r"classid|cid",
 )
-NO_CLASS_FIELDS = r"(f|object|point|plot)?id|n[or]\.?|tessellate|extrude|visibility|altitudemode"  # the last are KML's
+NO_CLASS_FIELDS = r"(f|object|point|plot)?id|n[or]\.?|date|time|comments?|remarks?"
+NO_CLASS_FIELDS += r"|tessellate|extrude|visibility|altitudemode"  # which GDAL adds to every KML file
 COLOUR_FIELDS = r"(class)?colou?r"
 
 
@@ -52,7 +53,7 @@ def _order(value: Value) -> tuple[int, str]:
 def _clean(cell: object) -> Value | float | None:
     """Whole numbers as integers, however they are stored; blanks as None."""
     if isinstance(cell, str):
-        text = cell.strip()
+        text = cell.strip("\0").strip()
         number = parse_number(text) if re.fullmatch(r"-?\d+([.,]0+)?", text) else None
         return int(number) if number is not None else text or None
     if isinstance(cell, int | float):
@@ -74,6 +75,10 @@ def _choose(path: Path, columns: Mapping[str, list[Value | float | None]], choic
         raise SpddaError(f"{path.name} has no field of names or whole numbers. Add one with each feature's class.")
     if choice:
         raise ChoiceNeeded(f"{path.name} has no field called {choice}. Choose the class field.", "class_field", fitting)
+    if any(re.fullmatch(CLASS_FIELDS[1], name_key(title)) for title in columns.keys() - set(fitting)):
+        raise ChoiceNeeded(
+            f"The class field of {path.name} is empty. Fill it in, or choose another.", "class_field", fitting
+        )
     for pattern in (*CLASS_FIELDS, f"(?!(?:{NO_CLASS_FIELDS})$).*", r".*"):
         if len(likely := [title for title in fitting if re.fullmatch(pattern, name_key(title))]) == 1:
             return likely[0]

@@ -1,6 +1,7 @@
 """A raster's values at the pixel centres of another grid."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -29,6 +30,8 @@ def values_on(raster: Scene, grid: Grid) -> tuple[Array, Mask | None, list[str]]
     if bool(own.crs) != bool(grid.crs):
         notes.append(f"{raster.name} and the scene were taken to share a coordinate system, since only one has any.")
     values, covered = _sample(raster, grid)
+    if not covered.any() and not own.crs and own.shape == grid.shape:  # some programs make up a position
+        return values_on(replace(raster, grid=Grid(*own.shape)), grid)
     if not covered.any():
         raise SpddaError(
             f"{raster.name} does not overlap the scene. Check the place and the coordinate system of both."

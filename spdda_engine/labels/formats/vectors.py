@@ -67,7 +67,7 @@ def _source(path: Path) -> str | bytes:
         start = file.read(20)
     match path.suffix.lower():
         case ".geojson" | ".json":
-            return json.dumps(json.loads(read_text(path), object_hook=_without_links)).encode()
+            return _geojson(path)
         case ".kml" if (root := read_xml(path)).tag == "kml":
             return bytes(ElementTree.tostring(root))
         case ".gpkg" if start.startswith(b"SQLite"):
@@ -83,6 +83,17 @@ def _source(path: Path) -> str | bytes:
                 raise SpddaError(f"{path.name} does not hold just one shapefile. Unpack it, and choose the labels.")
             return f"/vsizip/{{{path}}}/{members[0]}"
     raise SpddaError(f"{path.name} is not what its suffix says. Export the labels again.")
+
+
+def _geojson(path: Path) -> bytes:
+    try:
+        content = json.loads(read_text(path), object_hook=_without_links)
+    except json.JSONDecodeError as error:
+        raise SpddaError(f"{path.name} is not valid JSON ({error}). Correct it, or export it again.") from error
+    for number, feature in enumerate(content.get("features", []), 1):
+        if feature.get("type", "Feature") != "Feature":  # GDAL would pass over it in silence
+            raise SpddaError(f'Feature {number} of {path.name} has the type "{feature["type"]}". Make it "Feature".')
+    return json.dumps(content).encode()
 
 
 def _without_links(member: dict[str, Any]) -> dict[str, Any]:

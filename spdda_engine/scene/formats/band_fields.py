@@ -1,14 +1,14 @@
 """Band tables and scales, from the fields of a header."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from spdda_engine.arrays import Floats
 from spdda_engine.scene.bands import Bands
-from spdda_engine.scene.formats.header import Header
+from spdda_engine.scene.formats.header import Header, field_name
 from spdda_engine.scene.scene import Scene
 
 # Each unit's length in nm, and its spellings. Spectrometers work from 100 nm to 100 µm, so no two can be confused.
@@ -17,6 +17,15 @@ UNITS = {
     "micrometres": (1e3, r"mic|u|.m$"),
     "millimetres": (1e6, r"mil|mm"),
     "metres": (1e9, r"met|m$"),
+}
+# ENVI's fields, and the names that GDAL, STAC and netCDF give them on each band.
+BAND_TAGS = {
+    "wavelength": (
+        *("wavelength", "central wavelength um", "center wavelength", "central wavelength"),
+        *("eo:center wavelength", "netcdf dim wavelength"),
+    ),
+    "fwhm": ("fwhm", "fwhm um", "full width half max", "eo:full width half max"),
+    "bbl": ("bbl",),
 }
 NAMED_WAVELENGTH = re.compile(r"(\d+(?:\.\d+)?)[ _]*(nanomet|nm\b|micro|[uµμ]m\b)|^\s*(\d+\.\d+|\d{3,4})\s*$", re.I)
 
@@ -63,6 +72,18 @@ def stated_bands(header: Header, count: int, band_names: Sequence[str] = ()) -> 
     return in_nanometres(Bands(good, centres, header.numbers("fwhm", count)), unit)
 
 
+def band_lists(tags: Sequence[Mapping[str, object]]) -> dict[str, str]:
+    """A header's fields, from the tags of each band."""
+    bands = [{field_name(key): str(value) for key, value in band.items()} for band in tags]
+    fields = {}
+    for field, spellings in BAND_TAGS.items():
+        if key := next((key for key in spellings if all(band.get(key) for band in bands)), None):
+            fields[field] = ",".join(band[key].split()[0] for band in bands)
+    if unit := bands[0].get("wavelength units", "um" if "central wavelength um" in bands[0] else ""):
+        fields["wavelength units"] = unit
+    return fields
+
+
 def described(scene: Scene, header: Header, band_names: Sequence[str] = ()) -> Scene:
     """The scene with the bands, scale and nodata that the header states. It keeps what the header leaves out."""
     count = len(scene.bands)
@@ -94,6 +115,7 @@ def _scale(header: Header, count: int) -> tuple[Floats | float, Floats | float] 
     """Headers often state one scale in two ways, so only the first that does anything is used."""
     for kind in ("data reflectance", "data"):
         gain, offset = (_each_band(header, f"{kind} {term} values", count) for term in ("gain", "offset"))
+        gain = gain if gain is not None and gain.any() else None
         if (gain is not None and (gain != 1).any()) or (offset is not None and offset.any()):
             return 1.0 if gain is None else gain, 0.0 if offset is None else offset
     factor = header.number("reflectance scale factor")

@@ -20,6 +20,7 @@ from spdda_engine.scene.scene import Scene
 Variables = Mapping[str, Variable]
 FEW_BANDS, MOST_BANDS = 12, 2500  # pictures and abundances have few; anything above the most is an image's side
 MANY_BANDS = range(FEW_BANDS + 1, MOST_BANDS)
+ACROSS_FIRST = (1, 0, 2)  # swaps rows and columns
 WAVELENGTH_NAMES = r"(?!good).*(wave|wvl|lambda|cent(er|re)).*|wls?|wv|bands?"
 COORDINATE_NAMES = r"x|y|lat.*|lon.*|easting|northing|time|.*(fwhm|width).*"
 SIDE_NAMES = r"(n|num)?_?(rows?|lines?|lin)|h|height|nl|nr", r"(n|num)?_?(cols?|columns?|samples?)|w|width|ns|nc"
@@ -45,6 +46,8 @@ def open_container(path: Path, variables: Variables, name: str, layout: str) -> 
     if layout and layout.lower() not in INTERLEAVES:
         raise ChoiceNeeded(f"{layout} is no layout of {name}. Choose one.", "variable", _layouts(name))
     axes = INTERLEAVES[layout.lower() or _interleave(path, variables, name, cube)]
+    if cube.dimensions and re.fullmatch(r"x|lon.*|easting", short_name(cube.dimensions[axes.index(0)])):
+        axes = (ACROSS_FIRST[axes[0]], ACROSS_FIRST[axes[1]], ACROSS_FIRST[axes[2]])
     scene = replace(cube_scene(path, cube, axes), notes=tuple(notes))
     return with_band_table(scene, variables)
 

@@ -1,33 +1,40 @@
 """ENVI's raw cubes."""
 
+import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from spdda_engine.errors import SpddaError
+from spdda_engine.files import beside
 from spdda_engine.scene.bands import Bands
-from spdda_engine.scene.formats.band_fields import described
+from spdda_engine.scene.formats.band_fields import band_lists, completed, described
 from spdda_engine.scene.formats.header import DATA_TYPES, Header
 from spdda_engine.scene.formats.raw import Layout, raw_reader
+from spdda_engine.scene.formats.text import read_xml
 from spdda_engine.scene.formats.windows import INTERLEAVES
 from spdda_engine.scene.grid import Grid
 from spdda_engine.scene.scene import Scene
 
+OTHER_FORMATS = r"tiff|pci|erdas|er ?mapper|esri|hdf|cdf|nitf|jp|png|bmp|pds|ceos|sid|ecw|dimap|avhrr|nlaps|spot|meta"
 GZIP = b"\x1f\x8b\x08"
 
 
 def holds_raw_data(header: Header) -> bool:
     """ENVI also writes headers for files of other formats."""
-    kind = header.text("file type").lower()
-    return kind in ("", "other") or (kind.startswith("envi") and "meta" not in kind)
+    return not re.search(OTHER_FORMATS, header.text("file type"), re.I)
 
 
 def open_envi(data: Path, header: Header) -> Scene:
     if "library" in header.text("file type").lower():
         raise SpddaError(f"{data.name} is an ENVI spectral library, not an image. Choose an image.")
     rows, cols, count = (header.whole(key, least=1) for key in ("lines", "samples", "bands"))
-    layout = _layout(header, (rows, cols, count))
+    interleave = header.text("interleave").lower() or ("bsq" if count == 1 else data.suffix[1:].lower())
+    if interleave not in INTERLEAVES:
+        raise header.fault(f"'interleave' is {header.text('interleave') or 'missing'}, but must be bsq, bil or bip")
+    layout = _layout(header, (rows, cols, count), interleave)
     size = data.stat().st_size
     with data.open("rb") as file:
         zipped = file.read(3) == GZIP and (header.whole("file compression", 0) == 1 or size != layout.end)
@@ -37,7 +44,13 @@ def open_envi(data: Path, header: Header) -> Scene:
         notes.append("The header gives no byte order, so little-endian was assumed.")
     bands, dtype = Bands(np.ones(count, bool)), layout.dtype.newbyteorder("=")
     scene = Scene(data, Grid(rows, cols), bands, dtype, reader, files=(data, header.path), notes=tuple(notes))
-    return placed(described(scene, header), header)
+    scene = described(scene, header)
+    for sidecar in beside(data, f"{data.name}.aux.xml") if scene.bands.wavelengths is None else ():
+        with suppress(SpddaError):  # GDAL's sidecar is optional, and often out of date
+            bands_there = read_xml(sidecar).iter("PAMRasterBand")
+            tags = [{item.get("key", ""): item.text for item in band.iter("MDI")} for band in bands_there]
+            scene = completed(scene, Header(sidecar, band_lists(tags))) if tags else scene
+    return placed(scene, header)
 
 
 def placed(scene: Scene, header: Header) -> Scene:
@@ -48,13 +61,12 @@ def placed(scene: Scene, header: Header) -> Scene:
     return replace(scene, grid=read_grid(header, *scene.grid.shape))
 
 
-def _layout(header: Header, shape: tuple[int, int, int]) -> Layout:
+def _layout(header: Header, shape: tuple[int, int, int], interleave: str) -> Layout:
     code, order = header.whole("data type"), header.whole("byte order", 0)
     if code not in DATA_TYPES:
         raise header.fault(f"'data type' is {code}, which is not a type of real number")
     if order > 1:
         raise header.fault(f"'byte order' is {order}, but must be 0 or 1")
-    interleave = _interleave(header)
     major, minor = (header.numbers(f"{kind} frame offsets", 2) for kind in ("major", "minor"))
     before, after = (0, 0) if major is None else map(int, major)
     if (minor is not None and minor.any()) or min(before, after) < 0 or (before + after and interleave == "bsq"):
@@ -66,15 +78,6 @@ def _layout(header: Header, shape: tuple[int, int, int]) -> Layout:
     return Layout(
         tuple(shape[axis] for axis in axes), axes, dtype, header.whole("header offset", 0) + before, before + after
     )
-
-
-def _interleave(header: Header) -> str:
-    interleave = header.text("interleave").lower()
-    if not interleave and header.whole("bands") == 1:
-        return "bsq"
-    if interleave not in INTERLEAVES:
-        raise header.fault(f"'interleave' is {header.text('interleave') or 'missing'}, but must be bsq, bil or bip")
-    return interleave
 
 
 def _check_surplus(data: Path, layout: Layout, size: int, header: Header) -> list[str]:

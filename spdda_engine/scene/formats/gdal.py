@@ -40,11 +40,11 @@ def offline() -> Iterator[Any]:
 
 
 def open_dataset(path: Path, member: str | None = None, depth: int = 0) -> Any:
-    """Open a raster, or a member of a zip file."""
+    """Open a raster, or a member of a zip file. ENVI data is not left to GDAL, which pads a short file with zeros."""
     if b"<VRTDataset" in _start(path):
         _check_sources(path, depth)
     with offline() as environment:
-        drivers = [name for name in environment.drivers() if name not in WEB_DRIVERS]
+        drivers = [name for name in environment.drivers() if name not in {*WEB_DRIVERS, "ENVI"}]
         return rasterio.io.DatasetReader(f"/vsizip/{{{path}}}/{member}" if member else path, driver=drivers)
 
 

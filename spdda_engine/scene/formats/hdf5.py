@@ -9,12 +9,13 @@ import numpy as np
 
 from spdda_engine.arrays import Array, Integers
 from spdda_engine.files import watch
+from spdda_engine.scene.formats.chunks import window_reader
 from spdda_engine.scene.formats.raw import Layout, raw_reader
 from spdda_engine.scene.formats.variables import MATLAB_NUMBERS, Variable, reverse
-from spdda_engine.scene.formats.windows import Axes, runs, selector, strided_reader
+from spdda_engine.scene.formats.windows import Axes, pick, runs, stretches, strided_reader
 from spdda_engine.scene.scene import Reader
 
-CACHE_BYTES = 256 * 2**20
+CACHE_BYTES = 384 * 2**20
 
 
 def open_hdf5(path: Path) -> Any:
@@ -84,14 +85,17 @@ def hdf5_reader(path: Path, dataset: Any, axes: Axes) -> Reader:
     order, native, unchanged = np.argsort(axes), dataset.dtype.newbyteorder("="), watch(path)
     height, width, depth = ((dataset.chunks or dataset.shape)[axis] for axis in order)
 
+    read = window_reader(dataset, CACHE_BYTES)
+
     def dense(rows: slice, cols: slice, bands: Integers) -> Array:
-        parts = []
-        for run in runs(bands, depth, span=int(bands.max()) + 1):
+        shape = rows.stop - rows.start, cols.stop - cols.start, len(bands)
+        out = np.empty([shape[axis] for axis in axes], native).transpose(order)
+        for run in runs(bands, depth):
             wanted = bands[run]
             window = rows, cols, slice(int(wanted[0]), int(wanted[-1]) + 1)
             with unchanged():
-                stored = dataset[tuple(window[axis] for axis in axes)]
-            parts.append(stored.transpose(order)[:, :, selector(wanted - wanted[0])])
-        return np.asarray(parts[0] if len(parts) == 1 else np.concatenate(parts, axis=2), native)
+                stored = read(tuple(window[axis] for axis in axes))
+            pick(stored.transpose(order), stretches(wanted - wanted[0]), out[:, :, run])
+        return out
 
     return strided_reader(dense, native, (height, width))

@@ -67,7 +67,7 @@ def field_name(key: str) -> str:
 def read_header(path: Path) -> Header | None:
     """None if the file is not ENVI's: Esri and others use the same suffix."""
     text = re.sub(r"(?m)^[ \t]*;.*", "", read_text(path))
-    if not text.lstrip().upper().startswith("ENVI"):
+    if not re.search(r"\A\s*ENVI|^[ \t]*samples\s*=", text, re.I | re.M):
         return None
     fields: dict[str, str] = {}
     header = Header(path, fields)

@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from spdda_engine.arrays import Array, Integers
 from spdda_engine.errors import SpddaError
 from spdda_engine.files import beside, watch
 from spdda_engine.scene.bands import Bands
-from spdda_engine.scene.formats.band_fields import completed
+from spdda_engine.scene.formats.band_fields import BAND_TAGS, band_lists, completed
 from spdda_engine.scene.formats.envi import placed
 from spdda_engine.scene.formats.gdal import crs_name, offline, open_dataset
 from spdda_engine.scene.formats.header import Header, field_name
@@ -24,16 +24,6 @@ from spdda_engine.scene.formats.text import read_text
 from spdda_engine.scene.formats.windows import strided_reader
 from spdda_engine.scene.grid import Grid
 from spdda_engine.scene.scene import Reader, Scene
-
-# ENVI's fields, and the names that GDAL, STAC and netCDF give them on each band.
-BAND_TAGS = {
-    "wavelength": (
-        *("wavelength", "central wavelength um", "center wavelength", "central wavelength"),
-        *("eo:center wavelength", "netcdf dim wavelength"),
-    ),
-    "fwhm": ("fwhm", "fwhm um", "full width half max", "eo:full width half max"),
-    "bbl": ("bbl",),
-}
 
 
 def open_raster(path: Path, sidecar: Header | None = None, member: str | None = None) -> Scene:
@@ -126,7 +116,7 @@ def _descriptions(path: Path, dataset: Any, sidecar: Header | None) -> Iterator[
     lists = [key for key in on_file if key in (*BAND_TAGS, "wavelengths") or key.endswith(" values")]
     fresh = {key: text for key, text in on_file.items() if key not in lists or len(whole.items(key)) == dataset.count}
     names = (name or on_file.get(f"band {band}", "") for band, name in enumerate(dataset.descriptions, 1))
-    yield Header(path, fresh | _band_lists(on_bands)), tuple(names)
+    yield Header(path, fresh | band_lists(on_bands)), tuple(names)
     sizes = {"lines": dataset.height, "samples": dataset.width, "bands": dataset.count}
     if sidecar and all(sidecar.number(key) in (None, size) for key, size in sizes.items()):
         yield sidecar, ()
@@ -134,18 +124,7 @@ def _descriptions(path: Path, dataset: Any, sidecar: Header | None) -> Iterator[
         item = json.loads(read_text(file))
         for owner in (*item.get("assets", {}).values(), item.get("properties", {})):
             if len(bands := owner.get("eo:bands") or owner.get("bands") or []) == dataset.count:
-                yield Header(file, _band_lists(bands) | {"wavelength units": "um"}), ()
+                yield Header(file, band_lists(bands) | {"wavelength units": "um"}), ()
     for file in beside(path, f"{path.stem}.hdr") if dataset.driver == "EHdr" else ():  # Resonon's cameras
         listed = read_text(file).upper().partition("\nWAVELENGTHS\n")[2].partition("WAVELENGTHS_END")[0]
         yield Header(file, {"wavelength": listed}), ()
-
-
-def _band_lists(tags: list[Mapping[str, object]]) -> dict[str, str]:
-    bands = [{field_name(key): str(value) for key, value in band.items()} for band in tags]
-    fields = {}
-    for field, spellings in BAND_TAGS.items():
-        if key := next((key for key in spellings if all(band.get(key) for band in bands)), None):
-            fields[field] = ",".join(band[key].split()[0] for band in bands)
-    if unit := bands[0].get("wavelength units", "um" if "central wavelength um" in bands[0] else ""):
-        fields["wavelength units"] = unit
-    return fields

@@ -3,7 +3,6 @@
 Nothing is memory-mapped: mapped pages count as resident memory, and a mapped file that shrinks kills the process.
 """
 
-import gzip
 import io
 import tempfile
 import threading
@@ -15,11 +14,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from isal import igzip
 
 from spdda_engine.arrays import Array, Integers
 from spdda_engine.errors import SpddaError
 from spdda_engine.files import watch
-from spdda_engine.scene.formats.windows import Axes, indexes, runs, selector
+from spdda_engine.scene.formats.windows import Axes, indexes, pick, runs, selector, stretches
 from spdda_engine.scene.scene import Reader
 
 CHEAPER_THAN_A_SEEK = 16 * 2**10  # bytes
@@ -78,7 +78,7 @@ def _read(file: io.FileIO, layout: Layout, frames: Integers, lines: Integers, it
     gap = (CHEAPER_THAN_A_SEEK + (last + 1 - first) * size) // line_bytes
     buffer = np.empty((max(1, BUFFER // line_bytes), width), layout.dtype)
     starts = (layout.offset + first * size + frames * layout.frame_bytes).tolist()
-    along = selector(items)
+    along = stretches(items)
     for run in runs(lines, gap, len(buffer)):
         top, count = int(lines[run][0]), int(lines[run][-1] - lines[run][0]) + 1
         direct = whole_lines and count == run.stop - run.start
@@ -89,7 +89,7 @@ def _read(file: io.FileIO, layout: Layout, frames: Integers, lines: Integers, it
             if file.readinto(into.data) != into.nbytes:
                 raise EOFError("it ends too early")
             if not direct:
-                target[:] = buffer[down][:, along]
+                pick(buffer[down], along, target)
     return out
 
 
@@ -114,7 +114,7 @@ def _unpacked(path: Path, limit: int) -> tuple[Opener, int]:
             yield file
 
     weakref.finalize(opened, file.close)
-    with gzip.open(path) as packed:
+    with igzip.open(path) as packed:  # type: ignore[no-untyped-call]
         while file.tell() <= limit and (piece := packed.read(BUFFER)):  # past the limit, to reach the checksum
             if file.write(piece) != len(piece):
                 raise SpddaError(f"There is no room to unpack {path.name} in {tempfile.gettempdir()}. Free some space.")

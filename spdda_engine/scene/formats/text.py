@@ -5,6 +5,7 @@ import io
 import re
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 from xml.etree import ElementTree
 
 from charset_normalizer import from_bytes
@@ -46,13 +47,15 @@ def split_rows(text: str, separator: str) -> list[Row]:
     """The rows that are neither blank nor comments."""
     lines = io.StringIO(text.replace("\t", " ") if separator == " " else text)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    rows = (Row(reader.line_num, [cell.strip() for cell in cells]) for cells in reader)
+    rows = (Row(reader.line_num, [cell.strip("\0").strip() for cell in cells]) for cells in reader)
     return [row for row in rows if any(row.cells) and not row.cells[0].startswith("# ")]
 
 
 def parse_number(text: str, grouping: str = "") -> float | None:
     """A number with a decimal point or comma, and perhaps grouped thousands. A lone mark is decimal by default."""
-    text = re.sub(r"(?<=\d)[\s'’](?=\d{3}(?!\d))", "", text.strip(" '°")).replace("\N{MINUS SIGN}", "-")
+    text = re.sub(r"(?<=\d)[\s'’](?=\d{3}(?!\d))", "", normalize("NFKC", text).strip(" '°")).replace(
+        "\N{MINUS SIGN}", "-"
+    )
     if mark := grouping_mark(text) or grouping:
         text = re.sub(rf"(?<=\d)[{mark}](?=\d{{3}}(?!\d))", "", text)
     return float(text.replace(",", ".")) if re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", text) else None

@@ -63,22 +63,28 @@ def list_variables(path: Path) -> dict[str, Variable]:
 def _matlab(path: Path) -> Iterator[tuple[str, Variable]]:
     import scipy.io
 
-    def load(name: str) -> Array:
-        array: Array = scipy.io.loadmat(path, variable_names=[name], mat_dtype=True)[name]
-        return array
+    def load(name: str, kind: str) -> Array:
+        stored = np.asarray(scipy.io.loadmat(path, variable_names=[name])[name])
+        return stored.astype(kind, copy=False) if kind in MATLAB_NUMBERS - {"logical"} else stored  # MATLAB packs them
 
-    for name, shape, kind in scipy.io.whosmat(path):
+    try:
+        listed = scipy.io.whosmat(path)
+    except TypeError:  # SciPy cannot list a file that has strings, tables or dates in it, though it can load one
+        for name, value in scipy.io.loadmat(path, mat_dtype=True).items():
+            yield from _members(name, np.asarray(value))
+        return
+    for name, shape, kind in listed:
         if kind in MATLAB_NUMBERS:
-            yield name, Variable(shape, partial(load, name))
+            yield name, Variable(shape, partial(load, name, kind))
         elif kind == "struct":
-            yield from _members(name, load(name))
+            yield from _members(name, load(name, kind))
 
 
 def _members(name: str, value: Array) -> Iterator[tuple[str, Variable]]:
-    if value.dtype.names and value.size == 1:
+    if value.dtype.names and value.size == 1 and name != "None":
         for member in value.dtype.names:
             yield from _members(f"{name}.{member}", np.asarray(value[member].item()))
-    elif value.dtype.kind in "biuf":
+    elif value.dtype.kind in "biuf" and not name.startswith("__"):
         yield name, Variable.of(value)
 
 

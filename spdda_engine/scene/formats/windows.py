@@ -1,5 +1,6 @@
 """Turning the slices and band numbers that a reader is given into few, small reads."""
 
+import sys
 from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
@@ -18,7 +19,7 @@ def indexes(window: slice) -> Integers:
     return np.arange(window.start, window.stop, window.step)
 
 
-def runs(wanted: Integers, gap: int, span: int) -> list[slice]:
+def runs(wanted: Integers, gap: int, span: int = sys.maxsize) -> list[slice]:
     """Split indexes into rising runs, with no step above `gap`, that cross no multiple of `span`."""
     steps = np.diff(wanted)
     breaks = np.flatnonzero((steps <= 0) | (steps > gap) | (np.diff(wanted // span) != 0)) + 1
@@ -32,12 +33,27 @@ def selector(wanted: Integers) -> slice | Integers:
     return slice(int(wanted[0]), int(wanted[-1]) + 1, step) if even else wanted
 
 
+def stretches(wanted: Integers) -> list[tuple[slice, slice]]:
+    """Indexes as pairs of slices, of the result and of the source. Slices copy far faster than single items."""
+    if isinstance(even := selector(wanted), slice):
+        return [(slice(None), even)]
+    return [(run, slice(wanted[run.start], wanted[run.stop - 1] + 1)) for run in runs(wanted, 1)]
+
+
+def pick(source: Array, wanted: list[tuple[slice, slice]], out: Array) -> Array:
+    """Copy `stretches` of the last axis."""
+    for target, part in wanted:
+        out[..., target] = source[..., part]
+    return out
+
+
 def array_reader(cube: Array) -> Reader:
     """For a rows × columns × bands array in memory."""
-    native = cube.dtype.newbyteorder("=")
 
     def read(rows: slice, cols: slice, bands: Integers) -> Array:
-        return np.array(cube[rows, cols][:, :, selector(bands)], native)
+        window = cube[rows, cols]
+        out = np.empty_like(window, cube.dtype.newbyteorder("="), shape=(*window.shape[:2], len(bands)))
+        return pick(window, stretches(bands), out)
 
     return read
 
@@ -55,7 +71,7 @@ def strided_reader(
         if rows.step == cols.step == 1:
             return dense(rows, cols, bands)
         out = np.empty((len(bands), *shape[:2]), dtype).transpose(1, 2, 0)
-        for part in runs(across, block[1], span=across.max() + 1):
+        for part in runs(across, block[1]):
             left, right = int(across[part][0]), int(across[part][-1]) + 1
             height = max(1, LARGEST_PIECE // ((right - left) * len(bands) * dtype.itemsize))
             for strip in runs(down, block[0], height // block[0] * block[0] or height):
