@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from spdda_engine.cli import describing, mapping, training
+from spdda_engine.cli import assessing, describing, mapping, run, study, training
 from spdda_engine.cli.terminal import tell
 from spdda_engine.errors import ChoiceNeeded, SpddaError, Stopped
 
@@ -17,8 +17,12 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (describing.info, training.train, training.refine, mapping.classify, describing.assess, mapping.augment):
+for command in (describing.info, training.train, training.refine, mapping.classify, mapping.augment):
     app.command()(command)
+for judging in (assessing.assess, assessing.areas, assessing.sample):
+    app.command()(judging)
+app.command()(run.run)
+app.add_typer(study.app, name="study")
 
 
 @app.callback(invoke_without_command=True)

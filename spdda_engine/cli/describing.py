@@ -1,13 +1,13 @@
-"""The commands that only read: info and assess."""
+"""The command that describes a scene."""
 
 import math
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
 import spdda_engine as engine
-from spdda_engine.cli.options import ClassField, Json, LabelsFile, SceneFile, Variable, Wavelengths
+from spdda_engine.cli.options import ClassField, Json, SceneFile, Variable, Wavelengths
 from spdda_engine.cli.terminal import answer, table, tell
 from spdda_engine.errors import SpddaError
 
@@ -60,23 +60,6 @@ def info(
                 facts["label_counts"][entry.title] = facts["label_counts"].get(entry.title, 0) + pixels
         return answer(facts, as_json, *lines, table(["Class", "Pixels"], facts["label_counts"].items()))
     return answer(facts, as_json, *lines)
-
-
-def assess(
-    path: Annotated[Path, Argument(metavar="MAP", help="Any class raster.")],
-    labels: LabelsFile,
-    class_field: ClassField = None,
-    as_json: Json = False,
-) -> None:
-    """Score a map against reference labels."""
-    class_map = engine.open_labels(path)
-    reference = engine.open_labels(labels, class_map.grid, class_field=class_field)
-    found = engine.assess(class_map, reference)
-    tell([*reference.notes, *found.notes])
-    titles, confusion = [entry.title for entry in found.classes], found.confusion.tolist()
-    result = found.scores.model_dump() | {"classes": titles, "confusion": confusion, "unmapped": found.unmapped}
-    rows = ([title, *row] for title, row in zip(titles, confusion, strict=True))
-    answer(result, as_json, str(found.scores), table(["Reference \\ map", *titles], rows))
 
 
 def _in_json(value: float | None) -> float | str | None:
