@@ -44,7 +44,8 @@ def draw_sample(class_map: ClassMap, points: int = POINTS, seed: int = 0, job: J
     """Every class gets 50 points, or an equal share if there are too few. The rest go by area."""
     areas = class_areas(class_map, job)
     wanted = np.r_[0, _allocate(areas, points, name_of(class_map))]
-    random, place, ground = np.random.default_rng(seed), places(class_map.classes), pixel_areas(class_map.grid)
+    seal, place, ground = _map_seal(class_map), places(class_map.classes), pixel_areas(class_map.grid)
+    random = np.random.default_rng([seed, *seal.encode()])  # unrelated to any use of this seed in making the map
     # Each pixel waits a random time, the shorter the larger it is, and the first of each class are taken.
     pixels, times = np.empty(0, np.int64), np.empty(0)
     latest = np.where(wanted > 0, np.inf, -1)
@@ -57,7 +58,7 @@ def draw_sample(class_map: ClassMap, points: int = POINTS, seed: int = 0, job: J
         kept, latest = _first(place[class_map.ids.flat[pixels]], times, wanted, latest)
         pixels, times = pixels[kept], times[kept]
     down, across = np.divmod(random.permutation(pixels), class_map.grid.cols)
-    return Sample(down, across, _map_seal(class_map) + _points_seal(down, across))
+    return Sample(down, across, seal + _points_seal(down, across))
 
 
 def _first(strata: Integers, times: Floats, wanted: Integers, latest: Floats) -> tuple[Integers, Floats]:

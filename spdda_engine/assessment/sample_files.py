@@ -4,6 +4,7 @@ The map's own class is left out, so that it cannot sway whoever labels the point
 """
 
 import io
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -95,7 +96,8 @@ def _columns(path: Path) -> Mapping[str, Sequence[object]]:
     if path.suffix.lower() == ".gpkg":
         import pyogrio.raw
 
-        about, _, _, cells = pyogrio.raw.read(path.read_bytes(), layer=0, read_geometry=False)
+        with warnings.catch_warnings(action="ignore"):  # that bytes have no suffix
+            about, _, _, cells = pyogrio.raw.read(path.read_bytes(), layer=0, read_geometry=False)
         return dict(zip(about["fields"], cells, strict=True))
     text = read_text(path) if path.suffix.lower() in TABLE_SUFFIXES else ""
     for separator in SEPARATORS if SEAL_FIELD in text.lower() else ():
