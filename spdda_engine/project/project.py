@@ -20,8 +20,9 @@ class Run:
 
     name: str
     model: StoredBlob
-    fingerprint: str  # the project's `training_fingerprint` when the training began
+    fingerprint: str | None  # the project's `training_fingerprint` when the training began; None if opened from a file
     id: str = field(default_factory=new_id)
+    class_ids: tuple[int, ...] = ()  # those that it maps
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,8 @@ class StoredMap:
     classes: tuple[LabelClass, ...]
     ids: StoredBlob
     layers: Mapping[str, StoredBlob] = field(default_factory=dict)  # more rasters on the grid, such as "confidence"
+    notes: tuple[str, ...] = ()
+    uncorrected: "StoredMap | None" = None  # where corrections shaped this map, what the run made without them
 
     @classmethod
     def of(cls, class_map: ClassMap, scene: SceneEntry, run: Run) -> "StoredMap":
@@ -48,6 +51,7 @@ class Project:
     scenes: tuple[SceneEntry, ...] = ()
     looks: Mapping[str, Look] = field(default_factory=dict)  # by scene id
     settings: Settings = field(default_factory=Settings.model_construct)
+    any_sensor: bool = False  # whether to train without regard to the targets' bands
     runs: tuple[Run, ...] = ()  # oldest first
     maps: tuple[StoredMap, ...] = ()  # at most one for each scene and run
 
@@ -96,6 +100,6 @@ class Project:
     def is_out_of_date(self, result: Run | StoredMap) -> bool:
         """Whether labels or band choices that it rests on have changed since."""
         if isinstance(result, Run):
-            return result.fingerprint != self.training_fingerprint
+            return result.fingerprint not in (None, self.training_fingerprint)
         scene, run = self.scene(result.scene_id), self.run(result.run_id)
         return not scene or not run or self.is_out_of_date(run) or result.fingerprint != scene.mapping_fingerprint

@@ -9,8 +9,11 @@ from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 import spdda_engine as engine
 from spdda_engine.assessment.accuracy import Assessment, assess
+from spdda_engine.labels.class_map import ClassMap
 from spdda_engine.labels.classes import LabelClass
 from spdda_engine.labels.pairing import pair_classes
 from spdda_engine.mapping.cautions import cautions
@@ -29,6 +32,7 @@ if TYPE_CHECKING:
     from spdda_engine.training.loop import Update
 
 MODEL_SUFFIX = ".spdda"
+LAYERS = ("confidence", "unknown")  # of a `Prediction`, which are stored with its map
 
 _loaded: "WeakKeyDictionary[Blob, Model]" = WeakKeyDictionary()
 
@@ -77,29 +81,25 @@ def mapping_cautions(project: Project, run: Run, scene: Scene) -> tuple[str, ...
 
 def map_scene(project: Project, run: Run, entry: SceneEntry, scene: Scene, job: Job = UNWATCHED) -> StoredMap:
     """Corrections refine a copy of the model, for this scene alone. The map without them is kept, and used again."""
-    model, bare = model_of(project, run), replace(entry, regions=())
-
-    def mapped(model: "Model", entry: SceneEntry) -> StoredMap:
-        made = engine.classify(model, scene, device=project.settings.device, job=job)
-        layers = {"confidence": Blob.of_array(made.confidence)}
-        return replace(StoredMap.of(made, entry, run), layers=layers, notes=made.notes)
-
+    model, bare, device = model_of(project, run), replace(entry, regions=()), project.settings.device
     earlier = project.map(entry.id, run.id)
     plain = earlier and (earlier.uncorrected or earlier)
     if not plain or plain.fingerprint != bare.mapping_fingerprint:
-        plain = mapped(model, bare)
+        plain = _stored(engine.classify(model, scene, device=device, job=job), bare, run)
     if not entry.class_ids("correction"):
         return plain
     corrections = project.labels(entry, scene.grid, "correction")
-    refined = mapped(engine.refine(model, scene, corrections, job=job), entry)
-    return replace(refined, layers={**refined.layers, "corrections": Blob.of_array(corrections.ids)}, uncorrected=plain)
+    made = engine.classify(engine.refine(model, scene, corrections, job=job), scene, device=device, job=job)
+    _stamp(corrections, made)
+    stored = _stored(made, entry, run)
+    return replace(stored, layers={**stored.layers, "corrections": Blob.of_array(corrections.ids)}, uncorrected=plain)
 
 
 def prediction_of(project: Project, stored: StoredMap, grid: Grid) -> "Prediction":
     from spdda_engine.mapping.classify import Prediction
 
-    class_map, confidence = project.class_map(stored, grid), stored.layers["confidence"].array()
-    return Prediction(grid, class_map.ids, class_map.classes, notes=stored.notes, confidence=confidence)
+    class_map, layers = project.class_map(stored, grid), {name: stored.layers[name].array() for name in LAYERS}
+    return Prediction(grid, class_map.ids, class_map.classes, (), stored.notes, **layers)
 
 
 def score_map(project: Project, stored: StoredMap, grid: Grid) -> Scoring | None:
@@ -112,6 +112,19 @@ def score_map(project: Project, stored: StoredMap, grid: Grid) -> Scoring | None
         return Scoring(assess(project.class_map(stored, grid), reference), None)
     reference.ids[stored.layers["corrections"].array() > 0] = 0  # the map has seen them, even if they are erased now
     return Scoring(*(assess(project.class_map(one, grid), reference) for one in (stored.uncorrected, stored)))
+
+
+def _stored(made: "Prediction", entry: SceneEntry, run: Run) -> StoredMap:
+    layers = {name: Blob.of_array(getattr(made, name)) for name in LAYERS}
+    return replace(StoredMap.of(made, entry, run), layers=layers, notes=made.notes)
+
+
+def _stamp(corrections: ClassMap, made: "Prediction") -> None:
+    """The corrected pixels themselves get their class, whatever the refined model makes of them."""
+    painted = np.nonzero((corrections.ids > 0) & (made.ids > 0))
+    for own, mapped in pair_classes(corrections.classes, made.classes).items():
+        pixels = tuple(axis[corrections.ids[painted] == own] for axis in painted)
+        made.ids[pixels], made.confidence[pixels] = mapped, 100
 
 
 def _run_of(model: "Model", name: str, fingerprint: str | None) -> Run:

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
@@ -19,6 +19,9 @@ from spdda_engine.scene.scene import Scene
 from spdda_gui.state.open_scenes import OpenScenes
 from spdda_gui.widgets.map.viewport import Viewport
 from spdda_gui.workers.jobs import Jobs
+
+if TYPE_CHECKING:
+    from spdda_engine.bundle import Model
 
 UNDO_STEPS = 500
 
@@ -52,6 +55,7 @@ class Session(QObject):
         self.redo_steps: deque[Step] = deque()
         self.viewports: dict[str, Viewport] = {}  # by scene id, so that every view shows the same part
         self.hidden_classes: frozenset[int] = frozenset()
+        self.model_in_training: Model | None = None  # a recent copy, while a training runs
         self._scene_id: str | None = None
         self._class_id: int | None = None
         self._run_id: str | None = None
@@ -113,6 +117,11 @@ class Session(QObject):
     def choose_run(self, run_id: str) -> None:
         self._run_id = run_id
         self.changed.emit()
+
+    def follow_training(self, model: "Model | None") -> None:
+        if model is not self.model_in_training:
+            self.model_in_training = model
+            self.changed.emit()
 
     def hide_classes(self, class_ids: Iterable[int]) -> None:
         """Hide these classes on every map, and show the others."""

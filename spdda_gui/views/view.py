@@ -41,8 +41,8 @@ class View(Follower):
         """What the step needs first. The window shows this on the rail, and in place of the view."""
         return None
 
-    def arrange(self, middle: QWidget, side: QWidget, below: QWidget | None = None) -> None:
+    def arrange(self, middle: QWidget, side: QWidget, below: QWidget | None = None, height: int = BELOW_HEIGHT) -> None:
         """The usual layout: a map in the middle, a `side_panel` on the right, and plots below the map."""
         if below:
-            middle = splitter(f"{self.title} below", Qt.Orientation.Vertical, middle, below, BELOW_HEIGHT)
+            middle = splitter(f"{self.title} below", Qt.Orientation.Vertical, middle, below, height)
         self.setLayout(column(splitter(f"{self.title} side", Qt.Orientation.Horizontal, middle, side, SIDE_WIDTH)))

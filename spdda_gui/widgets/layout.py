@@ -44,6 +44,12 @@ def tool_button(action: QAction) -> QToolButton:
     return button
 
 
+def text_button(action: QAction) -> QToolButton:
+    button = tool_button(action)
+    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    return button
+
+
 def combo_box(letters: int = 8) -> QComboBox:
     """A combo box that long entries do not widen."""
     box = QComboBox(minimumContentsLength=letters)

@@ -17,6 +17,7 @@ class PlotLegend(QGraphicsWidget):
     def __init__(self) -> None:
         super().__init__()
         self.lines: Sequence[tuple[str, QPen]] = ()
+        self.least_width = 0  # so that neighbouring plots can be of one size
         self.show_lines(())
 
     def show_lines(self, lines: Sequence[tuple[str, QPen]]) -> None:
@@ -24,8 +25,8 @@ class PlotLegend(QGraphicsWidget):
         longest = max((QFontMetrics(self.font()).horizontalAdvance(name) for name, _ in lines), default=0)
         # The width changes in steps, so that the plot keeps still while a name does not.
         width = SAMPLE + 2 * GAP + min(LONGEST_NAME, (longest // WIDTH_STEP + 1) * WIDTH_STEP) if lines else 0
-        self.setMinimumWidth(width)
-        self.setMaximumWidth(width)
+        self.setMinimumWidth(max(width, self.least_width))
+        self.setMaximumWidth(max(width, self.least_width))
         self.update()
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:

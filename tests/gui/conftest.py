@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from spdda_gui.shell.window import MainWindow
 from spdda_gui.workers.lane import THREAD_NAME
+from tests.gui.modelling import with_run
 from tests.gui.user import User
 from tests.project.fields import labelled_project
 
@@ -63,4 +64,16 @@ def session(window):
 def labelled(user, session, tmp_path):
     """The window holds `labelled_project`."""
     session.replace_project(labelled_project(tmp_path))
+    user.wait()
+
+
+@pytest.fixture(scope="session")
+def trained_project(tmp_path_factory):
+    return with_run(labelled_project(tmp_path_factory.mktemp("trained")))
+
+
+@pytest.fixture
+def trained(user, session, trained_project):
+    """The window holds `labelled_project` with one short run. Tests share its files, and must leave them alone."""
+    session.replace_project(trained_project)
     user.wait()

@@ -1,0 +1,1 @@
+"""Step 4: see what the generator makes of the source."""

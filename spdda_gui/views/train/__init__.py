@@ -1,0 +1,1 @@
+"""Step 3: train a model, and watch it learn."""
