@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import rasterio
+from rasterio.dtypes import in_dtype_range
 from rasterio.windows import Window
 
 from spdda_engine.arrays import Array
@@ -95,9 +96,10 @@ def _write_envi(scene: Scene, blocks: Blocks, path: Path, band_names: Sequence[s
 def _write_geotiff(scene: Scene, blocks: Blocks, path: Path, band_names: Sequence[str] | None) -> None:
     grid, lists = scene.grid, _band_lists(scene)
     dtype = scene.dtype if scene.dtype.str[1:] not in ("b1", "f2") else envi_type(scene.dtype)
+    nodata = scene.nodata if scene.nodata is not None and in_dtype_range(scene.nodata, dtype) else None
     with offline():
         with rasterio.open(
-            path, "w", "GTiff", grid.cols, grid.rows, len(scene.bands), grid.crs, grid.transform, dtype, scene.nodata,
+            path, "w", "GTiff", grid.cols, grid.rows, len(scene.bands), grid.crs, grid.transform, dtype, nodata,
             interleave="band", blockysize=STRIP_ROWS, photometric="minisblack", bigtiff="if_safer",
             compress="deflate", zlevel=1, predictor=3 if dtype.kind == "f" else 2,
         ) as dataset:  # fmt: skip

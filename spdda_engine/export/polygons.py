@@ -14,6 +14,7 @@ from rasterio.features import shapes
 
 from spdda_engine.export.styles import polygon_style
 from spdda_engine.labels.class_map import ClassMap
+from spdda_engine.labels.formats.fields import OUR_FIELD
 from spdda_engine.labels.formats.vectors import STYLES_TABLE
 from spdda_engine.progress import Job
 from spdda_engine.scene.formats.gdal import offline
@@ -38,7 +39,7 @@ def write_polygons(class_map: ClassMap, path: Path, job: Job) -> None:
     entries = [classes[value] for value in ids + empty]
     features = {
         "class_id": np.array(ids + empty, np.int32),
-        "class_name": np.array([entry.title for entry in entries], object),
+        OUR_FIELD: np.array([entry.title for entry in entries], object),
         "colour": np.array([entry.colour for entry in entries], object),
     }
     style = {

@@ -1,5 +1,6 @@
 """The one way in for every scene, whatever its format."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -37,6 +38,10 @@ def open_scene(
 ) -> Scene:
     """Open a scene for reading by window. `wavelengths` is a file or a list, and replaces the scene's own."""
     path = Path(path).absolute()
+    if path.is_dir():  # a product as it was delivered
+        with reading(path):
+            listings = [file for file in path.iterdir() if re.search(r"METADATA\.XML$|_MTL", file.name, re.I)]
+        path = listings[0] if len(listings) == 1 else path
     check_input(path)
     with reading(path):
         scene = _open(path, variable)

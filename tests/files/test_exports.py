@@ -53,7 +53,7 @@ TITLES = st.lists(st.text(LETTERS, min_size=1, max_size=6), min_size=1, max_size
 def class_maps(draw):
     grid, ids = draw(GRIDS), sorted(draw(st.sets(st.integers(1, 300), min_size=1, max_size=5)))
     colours = st.binary(min_size=3, max_size=3).map(lambda levels: "#" + levels.hex())
-    classes = tuple(LabelClass(id_, draw(st.none() | TITLES), draw(colours)) for id_ in ids)
+    classes = tuple(LabelClass(id_, draw(st.sampled_from([None, "0", "007"]) | TITLES), draw(colours)) for id_ in ids)
     pixels = draw(arrays("uint16", grid.shape, elements=st.sampled_from([0, *ids])))
     pixels[0, 0] = ids[0]
     return ClassMap(grid, pixels, classes)
@@ -127,6 +127,11 @@ def test_gdal_sees_names_colours_and_position(tmp_path, name):
         assert raster.colormap(1)[3] == (0, 0, 255, 255)
     rasterio.shutil.copy(tmp_path / name, tmp_path / "copy.vrt", driver="VRT")
     assert tuple(category.text for category in ElementTree.parse(tmp_path / "copy.vrt").iter("Category"))[1::2] == NAMES
+
+
+def test_a_nodata_that_no_pixel_can_hold_is_dropped_from_a_geotiff(tmp_path):
+    save_cube(replace(Scene.from_array(random_cube(dtype="uint16")), nodata=-9999.0), tmp_path / "cube.tif")
+    assert open_scene(tmp_path / "cube.tif").nodata is None
 
 
 def test_spectral_python_reads_an_envi_map(tmp_path):

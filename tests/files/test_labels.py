@@ -181,8 +181,10 @@ def test_the_class_field_is_asked_for(tmp_path):
 def test_the_layer_is_asked_for(tmp_path):
     for layer in ("train", "test"):
         write_vectors(tmp_path / "a.gpkg", BOXES, layer=layer, name=[layer] * 2)
-    with pytest.raises(ChoiceNeeded, match="several layers"):
+    with pytest.raises(ChoiceNeeded, match="several layers") as asked:
         open_labels(tmp_path / "a.gpkg", UTM)
+    assert asked.value.choices == ("train:name", "test:name")
+    assert counts(open_labels(tmp_path / "a.gpkg", UTM, class_field="train:name")) == {"train": 7}
     assert counts(open_labels(tmp_path / "a.gpkg", UTM, variable="test")) == {"test": 7}
 
 

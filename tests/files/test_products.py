@@ -40,9 +40,9 @@ def write_enmap(folder, ending=".TIF", metadata="METADATA.XML"):
 @pytest.mark.parametrize(
     ("ending", "metadata"), [(".TIF", "METADATA.XML"), ("_COG.tif", "METADATA.xml"), (".BSQ", "METADATA.XML")]
 )
-def test_enmap_by_either_file(tmp_path, ending, metadata):
+def test_enmap_by_either_file_or_its_folder(tmp_path, ending, metadata):
     files = write_enmap(tmp_path, ending, metadata)
-    for scene in map(open_scene, files):
+    for scene in map(open_scene, (*files, tmp_path)):
         check(scene, 1e-4)
         assert (scene.nodata, scene.bands.fwhm[0]) == (-32768, 7)
         assert set(files) <= set(scene.files)

@@ -17,6 +17,7 @@ import pytest
 import scipy.io
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 
 from spdda_engine.errors import ChoiceNeeded, SpddaError
 from spdda_engine.labels.open import open_labels
@@ -147,6 +148,30 @@ def test_a_mat_file_with_a_matlab_string_in_it(tmp_path):
     scipy.io.savemat(path, {"cube": CUBE})
     path.write_bytes(path.read_bytes() + opaque)
     assert np.array_equal(open_scene(path).read_stored(), CUBE)
+
+
+def test_a_tiff_with_a_page_for_each_band(tmp_path):
+    first, *rest = (Image.fromarray(band) for band in CUBE.astype("uint16").transpose(2, 0, 1))
+    first.save(tmp_path / "a.tif", save_all=True, append_images=rest)
+    assert np.array_equal(open_scene(tmp_path / "a.tif").read_stored(), CUBE)
+
+
+def test_stale_lists_in_a_header(tmp_path):
+    scene = open_scene(
+        write_envi(
+            tmp_path / "a.img", wavelength="{500, 600}", wavelength_units="nm", fwhm="{5, 5, 5}", bbl="{0, 1, 1}"
+        )
+    )
+    assert (scene.bands.fwhm, scene.bands.good.all(), len(scene.notes)) == (None, True, 2)
+    with pytest.raises(SpddaError, match="'wavelength' lists 3 values"):
+        open_scene(write_envi(tmp_path / "a.img", wavelength="{500, 600, 700}"))
+
+
+def test_an_assumed_datum_is_shown(tmp_path):
+    scene = open_scene(
+        write_envi(tmp_path / "a.img", map_info="{UTM, 1, 1, 5e5, 4e6, 30, 30, 13, North, units=Meters}")
+    )
+    assert scene.grid.crs in scene.notes[0]
 
 
 def test_a_sparse_header_from_a_camera(tmp_path):

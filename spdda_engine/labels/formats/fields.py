@@ -18,6 +18,7 @@ CLASS_FIELDS = (
 )
 NO_CLASS_FIELDS = r"(f|object|point|plot)?id|n[or]\.?|date|time|comments?|remarks?"
 NO_CLASS_FIELDS += r"|tessellate|extrude|visibility|altitudemode"  # which GDAL adds to every KML file
+OUR_FIELD = "class_name"
 COLOUR_FIELDS = r"(class)?colou?r"
 
 
@@ -36,8 +37,8 @@ def read_classes(
     spellings: dict[str, str] = {}
     names = [spellings.setdefault(name_key(cell), cell) if isinstance(cell, str) else None for cell in cleaned[field]]
     values: list[Value | None] = [name or cell for name, cell in zip(names, cleaned[field], strict=True)]  # type: ignore[misc]
-    if spellings and (numbers := _matching_ids(cleaned, field)):
-        values, names = numbers, [None if cell is None else str(cell) for cell in cleaned[field]]
+    if (spellings or field == OUR_FIELD) and (numbers := _matching_ids(cleaned, field)):
+        values, names = numbers, [None if cell is None else str(cell).strip() for cell in columns[field]]
     styles: dict[Value, Style] = {}
     for row, value in enumerate(values):
         if value is not None and value not in styles:
@@ -92,6 +93,6 @@ def _matching_ids(columns: Mapping[str, list[Value | float | None]], field: str)
             pairs = set(zip(cells, columns[field], strict=True)) - {(None, None)}
             numbered = all(isinstance(number, int) for number, _ in pairs) and len(pairs) == len(dict(pairs))
             # Only our own exports can be trusted to mean it when two ids share a name.
-            if numbered and (field == "class_name" or len({name for _, name in pairs}) == len(pairs)):
+            if numbered and (field == OUR_FIELD or len({name for _, name in pairs}) == len(pairs)):
                 return [cell if isinstance(cell, int) else None for cell in cells]
     return None

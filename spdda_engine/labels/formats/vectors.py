@@ -35,8 +35,13 @@ def read_vectors(path: Path, grid: Grid | None, class_field: str | None, layer: 
     path, source = files[0], _source(files[0])
     with warnings.catch_warnings(action="ignore"):  # of measures and heights, which labels do not need
         layers = dict(pyogrio.list_layers(source).tolist())
-        layer = _choose_layer(path, [name for name, kind in layers.items() if kind], layer)
-        about, _, geometries, cells = pyogrio.raw.read(source, layer=list(layers).index(layer), force_2d=True)
+        drawn = {name: place for place, (name, kind) in enumerate(layers.items()) if kind}
+        fields: dict[str, list[str]] = {
+            name: pyogrio.read_info(source, place)["fields"].tolist() if len(drawn) > 1 else []
+            for name, place in drawn.items()
+        }
+        layer, class_field = _choose_layer(path, fields, layer, class_field)
+        about, _, geometries, cells = pyogrio.raw.read(source, layer=drawn[layer], force_2d=True)
         stored = pyogrio.raw.read(source, layer=STYLES_TABLE) if STYLES_TABLE in layers else None
     columns = {str(title): column.tolist() for title, column in zip(about["fields"], cells, strict=True)}
     field, values, styles = read_classes(path, columns, class_field)
@@ -101,12 +106,19 @@ def _without_links(member: dict[str, Any]) -> dict[str, Any]:
     return member | {"crs": None} if linked else member
 
 
-def _choose_layer(path: Path, layers: list[str], choice: str | None) -> str:
-    if not layers:
+def _choose_layer(
+    path: Path, fields: dict[str, list[str]], layer: str | None, class_field: str | None
+) -> tuple[str, str | None]:
+    """The layer and the class field. The field may be given as `layer:field`, or be one that only one layer has."""
+    pairs = {f"{name}:{field}": (name, field) for name in fields for field in fields[name]}
+    if class_field in pairs:
+        return pairs[class_field]
+    fitting = [layer] if layer in fields else [name for name in fields if class_field in fields[name]] or list(fields)
+    if not fitting:
         raise SpddaError(f"{path.name} has no layer of polygons or points. Choose a file with labels.")
-    if choice not in layers and len(layers) > 1:
-        raise ChoiceNeeded(f"{path.name} has several layers. Choose one.", "variable", layers)
-    return choice if choice and choice in layers else layers[0]
+    if len(fitting) > 1:
+        raise ChoiceNeeded(f"{path.name} has several layers. Choose one, with its class field.", "class_field", pairs)
+    return fitting[0], class_field
 
 
 def _placed(path: Path, shapes: Array, crs: str | None, grid: Grid | None) -> tuple[Array, list[str]]:

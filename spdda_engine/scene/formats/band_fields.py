@@ -60,16 +60,24 @@ def in_nanometres(stated: Bands, unit: str = "") -> tuple[Bands, tuple[str, ...]
 
 def stated_bands(header: Header, count: int, band_names: Sequence[str] = ()) -> tuple[Bands, tuple[str, ...]]:
     """The band table. Without a list of wavelengths, they are looked for in the bands' names."""
-    flags = header.numbers("bbl", count)
+    # Scripts that take bands out tend to forget these two lists, and a scene can do without them.
+    lists = {key: values for key in ("bbl", "fwhm") if (values := header.numbers(key)) is not None}
+    stale = tuple(
+        f"The list '{key}' was ignored, since it does not have one value for each band."
+        for key in lists
+        if len(lists[key]) != count
+    )
+    flags, fwhm = (lists[key] if len(lists.get(key, ())) == count else None for key in ("bbl", "fwhm"))
     good = np.ones(count, bool) if flags is None or not flags.any() else flags != 0
     centres = header.numbers("wavelength" if header.text("wavelength") else "wavelengths", count)
     unit = header.text("wavelength units") or header.text("wavelength unit")
     if centres is None:
         named = [match for name in band_names or header.items("band names") if (match := NAMED_WAVELENGTH.search(name))]
         if len(named) != count:
-            return Bands(good), ()
+            return Bands(good), stale
         centres, unit = np.array([match[1] or match[3] for match in named], float), named[0][2] or unit
-    return in_nanometres(Bands(good, centres, header.numbers("fwhm", count)), unit)
+    bands, guesses = in_nanometres(Bands(good, centres, fwhm), unit)
+    return bands, stale + guesses
 
 
 def band_lists(tags: Sequence[Mapping[str, object]]) -> dict[str, str]:

@@ -85,7 +85,8 @@ def _cubes(variables: Variables) -> list[str]:
 
 def _matrices(variables: Variables) -> list[str]:
     """Those that could be bands × pixels, or pixels × bands."""
-    shapes = {name: sorted(variable.shape) for name, variable in variables.items() if len(variable.shape) == 2}
+    images = {variables[name].shape[:2] for name in _cubes(variables)}  # labels have the size of a cube
+    shapes = {name: sorted(v.shape) for name, v in variables.items() if len(v.shape) == 2 and v.shape not in images}
     return [
         name
         for name, (bands, pixels) in shapes.items()

@@ -58,7 +58,11 @@ def placed(scene: Scene, header: Header) -> Scene:
         return scene
     from spdda_engine.scene.formats.map_info import read_grid
 
-    return replace(scene, grid=read_grid(header, *scene.grid.shape))
+    grid, notes = read_grid(header, *scene.grid.shape), scene.notes
+    details = [item.lower() for item in header.items("map info") if "=" not in item]
+    if grid.crs and details[-1] in ("north", "south") and not header.text("coordinate system string"):
+        notes += (f"The header names no datum, so {grid.crs} was assumed, as GDAL does.",)
+    return replace(scene, grid=grid, notes=notes)
 
 
 def _layout(header: Header, shape: tuple[int, int, int], interleave: str) -> Layout:

@@ -3,10 +3,12 @@
 import json
 import threading
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import rasterio
 from rasterio.enums import ColorInterp
 from rasterio.errors import RasterioIOError
 from rasterio.windows import Window
@@ -48,12 +50,26 @@ def open_raster(path: Path, sidecar: Header | None = None, member: str | None = 
             notes=("Its control points are not used. Orthorectify it to place it on a map.",) if loosely_placed else (),
             block=dataset.block_shapes[0],
         )
+        if dataset.driver == "GTiff" and dataset.count == 1 and dataset.subdatasets:
+            return _with_pages(scene, dataset.subdatasets)
         for header, names in _descriptions(path, dataset, sidecar):
             if scene.bands.wavelengths is None or header is sidecar:
                 scene = completed(scene, header, names)
             if header is sidecar and not transform:
                 scene = placed(scene, header)
         return scene
+
+
+def _with_pages(scene: Scene, names: list[str]) -> Scene:
+    """Cameras and Python's libraries save a cube as a TIFF with one page for each band."""
+    pages = []
+    for name in names:
+        with rasterio.open(name) as page:
+            if (page.count, page.shape) == (1, scene.grid.shape):
+                pages.append(page.read(1))
+    stack = Scene.from_array(np.stack(pages).transpose(1, 2, 0))
+    notes = ("Each page of the TIFF was taken as a band.",)
+    return replace(stack, path=scene.path, grid=scene.grid, nodata=scene.nodata, files=scene.files, notes=notes)
 
 
 def _open(path: Path, member: str | None) -> Any:

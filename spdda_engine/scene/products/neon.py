@@ -27,6 +27,6 @@ def open_neon(path: Path, file: Any, variables: Variables, name: str) -> Scene:
     transform = read_transform(Header(path, {"map info": plain(place["Map_Info"])}))
     grid = replace(scene.grid, crs=f"EPSG:{int(plain(place['EPSG Code']))}", transform=transform)
     scene = replace(
-        scene, grid=grid, bands=replace(scene.bands, good=good), gain=1 / scene.gain
+        scene, grid=grid, bands=replace(scene.bands, good=good), gain=1 / np.asarray(scene.gain, float)
     )  # NEON's scale divides
     return with_wavelengths(scene, centres, np.ravel(spectral["FWHM"]) if "FWHM" in spectral else None, "nm")
