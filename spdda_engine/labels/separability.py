@@ -53,7 +53,7 @@ def hints(classes: Sequence[LabelClass], samples: Mapping[int, Floats], pairs: S
     ]
     alike = [f"{pair.first.title} from {pair.second.title}" for pair in pairs if pair.distance < CONFUSED]
     advice = {
-        f"Too few pixels: {{}}. Label at least {FEWEST_PIXELS}, in several places.": small,
+        f"Too few training pixels: {{}}. Label at least {FEWEST_PIXELS}, in several places.": small,
         "Hard to tell {}. Check their regions, or merge them.": alike,
     }
     return [text.format(_some(items)) for text, items in advice.items() if items]

@@ -17,6 +17,7 @@ class ArrivingLabels(NamedTuple):
     regions: tuple[Region, ...]
     counts: dict[LabelClass, int]  # pixels that have data
     notes: tuple[str, ...]
+    files: tuple[Path, ...]
 
 
 def scene_unless_labels(path: Path, variable: str | None, beneath: Scene | None) -> Scene | None:
@@ -39,7 +40,7 @@ def read_labels(
     if not (regions := split_into_fields(labels.ids)):
         advice = f"{path.name} labels no pixel of {scene.name} that has data. Check that it belongs to this scene."
         raise SpddaError(" ".join((advice, *labels.notes)))
-    return ArrivingLabels(regions, labels.counts(), labels.notes)
+    return ArrivingLabels(regions, labels.counts(), labels.notes, labels.files)
 
 
 def _fits(path: Path, formats: Sequence[tuple[str, Sequence[str]]]) -> bool:

@@ -105,6 +105,11 @@ def import_regions(
     return _set_regions(project, scene_id, (*imported, *_regions(project, scene_id)))
 
 
+def protect_label_files(project: Project, scene_id: str, files: Sequence[Path]) -> Project:
+    scene = project.scene(scene_id)
+    return change_scene(project, scene_id, label_files=tuple({*(scene.label_files if scene else ()), *files}))
+
+
 def put_run(project: Project, run: Run) -> Project:
     """Add a run, or replace the one with its id."""
     runs = {one.id: one for one in (*project.runs, run)}

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from spdda_engine.labels.class_map import ClassMap
 from spdda_engine.labels.classes import LabelClass
@@ -79,6 +80,11 @@ class Project:
     def targets(self) -> tuple[SceneEntry, ...]:
         """The scenes that have none."""
         return tuple(entry for entry in self.scenes if not entry.class_ids("training"))
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        """The scenes and the imported labels, which no export may replace."""
+        return tuple(file for entry in self.scenes for file in (entry.path, *entry.label_files))
 
     def likely_role(self, scene: SceneEntry) -> Role:
         """For labels that come to a scene. Those of a target must not slip into the training unasked."""

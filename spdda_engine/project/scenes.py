@@ -6,13 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
+from pydantic import PlainSerializer
 
 from spdda_engine.errors import SpddaError
 from spdda_engine.labels.regions import Region, Role, Shape, rasterise
 from spdda_engine.scene.bands import Bands
 from spdda_engine.scene.scene import Scene
+
+StoredPath = Annotated[Path, PlainSerializer(Path.as_posix)]  # absolute in memory, relative in the file
 
 
 def new_id() -> str:
@@ -44,12 +48,13 @@ class BandChoices:
 @dataclass(frozen=True, eq=False)
 class SceneEntry:
     name: str
-    path: Path  # absolute; stored relative to the project
+    path: StoredPath
     shape: Shape
     band_count: int
     variable: str | None = None
     bands: BandChoices = BandChoices()
     regions: tuple[Region, ...] = ()
+    label_files: tuple[StoredPath, ...] = ()  # those that were imported, which no export may replace
     id: str = field(default_factory=new_id)
 
     def open(self) -> Scene:

@@ -37,8 +37,6 @@ def save_project(project: Project, path: Path) -> None:
     )
     blobs: dict[str, bytes] = {}
     stored = TypeAdapter(Project).dump_python(project, mode="json", context=blobs)
-    for entry, scene in zip(stored["scenes"], project.scenes, strict=True):
-        entry["path"] = scene.path.as_posix()
     index = {"version": VERSION, "folder": folder.as_posix(), "project": stored}
     with atomic(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
         archive.writestr(INDEX, json.dumps(index), zipfile.ZIP_DEFLATED, 1)
@@ -73,7 +71,10 @@ def _found(scene: Path, folders: Sequence[Path]) -> Path:
 
 
 def _with_paths(project: Project, convert: Callable[[Path], Path]) -> Project:
-    return replace(project, scenes=tuple(replace(entry, path=convert(entry.path)) for entry in project.scenes))
+    scenes = (
+        replace(one, path=convert(one.path), label_files=tuple(map(convert, one.label_files))) for one in project.scenes
+    )
+    return replace(project, scenes=tuple(scenes))
 
 
 def _relative(scene: Path, folder: Path) -> Path:

@@ -63,8 +63,10 @@ class LabelImporter(QObject):
                     project = edits.import_regions(
                         session.project, entry.id, labels.regions, dialog.pairing, dialog.role
                     )
-                    session.edit("Import labels", project)
+                    session.edit("Import labels", edits.protect_label_files(project, entry.id, labels.files))
                     session.choose_scene(entry.id)
+                    if dialog.role == "training":
+                        session.step_wanted.emit("Labels")
                     session.noticed.emit(f"Regions imported from {path.name}: {len(labels.regions):,}")
                 dialog.deleteLater()
         finally:

@@ -64,6 +64,7 @@ class PaintingBar(Follower):
 
         Action(self, "Narrower brush", self.width_box.stepDown, key="[")
         Action(self, "Wider brush", self.width_box.stepUp, key="]")
+        Action(self, "Select all visible regions", self._select_all, key="Ctrl+A")
         self.delete = Action(
             self,
             "Delete the selected regions",
@@ -94,6 +95,10 @@ class PaintingBar(Follower):
         self.angle_box.setVisible(self.uses(self._wand))
         self._select.follow_selection()
         refresh_actions(self)
+
+    def _select_all(self) -> None:
+        self.use(self._select)
+        self.editor.select(self.editor.regions)
 
     def _take_settings(self) -> None:
         self.editor.brush_width, self.editor.wand_degrees = self.width_box.value(), self.angle_box.value()

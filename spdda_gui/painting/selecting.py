@@ -4,7 +4,7 @@ from functools import partial
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter, QPainterPath, QPen, QTransform
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
 
 from spdda_engine.arrays import Floats
 from spdda_engine.labels.regions import Point, Region, moved, outline, polygon_pixels, region_at, reshaped, touching
@@ -14,6 +14,8 @@ from spdda_gui.state.watch import Watch
 from spdda_gui.widgets.map.canvas import MapCanvas
 from spdda_gui.widgets.map.tool import Pointer
 from spdda_gui.workers.lane import Lane
+
+SELECTED = "#00f0ff"
 
 
 class SelectTool(RegionTool):
@@ -73,10 +75,10 @@ class SelectTool(RegionTool):
             elif not self.at.is_near(self._start.x, self._start.y, 3):
                 draw_polygon(painter, to_screen, box((self._start.x, self._start.y), self.at), "#ffffff")
         if self._corners:
-            return draw_polygon(painter, to_screen, self._dragged_corners(), "#ffffff")
+            return draw_polygon(painter, to_screen, self._dragged_corners(), SELECTED)
         # Thin lines without antialiasing, since Qt takes seconds over many thick ones.
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        for colour, offset in ((Qt.GlobalColor.black, 1), (Qt.GlobalColor.white, 0)):
+        for colour, offset in ((QColor("black"), 1), (QColor(SELECTED), 0), (QColor(SELECTED), -1)):
             painter.setTransform(to_screen * QTransform.fromTranslate(offset, offset))
             painter.strokePath(self._outline, QPen(colour, 0))
         return None

@@ -14,7 +14,7 @@ from spdda_gui.widgets.table import Table
 
 ON_A_MAP = {
     "Zoom about the cursor": "Wheel",
-    "Pan": "Middle button, Space and drag, or arrows",
+    "Pan with any tool": "Middle button, Space and drag, or arrows",
     "Pin a spectrum, or one more": "Click, Shift+click",
     "Move the last pin by a pixel": "Ctrl+arrow",
     "Finish a polygon": "Enter, right button or double click",
@@ -25,10 +25,10 @@ LIBRARIES = ("torch", "numpy", "rasterio", "PySide6-Essentials", "pyqtgraph")
 
 
 def show_shortcuts(parent: QWidget, actions: Iterable[Action]) -> None:
-    keys = {action.iconText().rstrip("…"): action.key for action in actions if action.key}
+    keys = dict.fromkeys((action.text().split(":")[0].rstrip("…"), action.key) for action in actions if action.key)
     table, dialog = Table("To", "Use"), QDialog(parent)
-    table.fill(list((ON_A_MAP | keys).items()))
-    close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+    table.fill([*ON_A_MAP.items(), *keys])
+    close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close, parent=dialog)
     close.rejected.connect(dialog.reject)
     dialog.setWindowTitle("Shortcuts")
     dialog.setLayout(column(table, close, margin=12))

@@ -8,7 +8,7 @@ from spdda_gui import theme
 from spdda_gui.actions import Action
 from spdda_gui.dialogs import plain
 
-WIDTH_IN_LETTERS = 18
+WIDTH_IN_LETTERS, TOP = 18, 17
 
 
 class StepButton(QPushButton):
@@ -35,14 +35,15 @@ class StepButton(QPushButton):
         super().paintEvent(event)
         colours, line = theme.current(), self.fontMetrics().height()
         ink = colours.accent if self.isChecked() else colours.muted if self.need else colours.text
-        top = 6 if self.need else (self.height() - 28 - line) // 2
         with QPainter(self) as painter:
-            theme.icon(self.action.icon_name, ink).paint(painter, QRect(0, top, self.width(), 24))
+            theme.icon(self.action.icon_name, ink).paint(painter, QRect(0, TOP, self.width(), 24))
             painter.setPen(QColor(ink))
-            painter.drawText(QRect(0, top + 27, self.width(), line), Qt.AlignmentFlag.AlignCenter, self.action.text())
+            painter.drawText(
+                QRect(0, TOP + 27, self.width(), line), Qt.AlignmentFlag.AlignCenter, self.action.iconText()
+            )
             small = QFont(self.font())
             small.setPointSizeF(0.82 * small.pointSizeF())
             painter.setFont(small)
             painter.setPen(QColor(colours.muted))
             flags = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
-            painter.drawText(self.rect().adjusted(4, top + 30 + line, -4, 0), flags, self.need)
+            painter.drawText(self.rect().adjusted(4, TOP + 30 + line, -4, 0), flags, self.need)

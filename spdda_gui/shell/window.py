@@ -168,10 +168,12 @@ class MainWindow(QMainWindow):
         )
 
     def _step_action(self, view: View, position: int) -> Action:
-        go = partial(self.go_to, view.title)
-        return Action(
-            self, view.title, go, key=f"Ctrl+{position + 1}", icon=view.icon, menu="View", starts_group=not position
+        go, key = partial(self.go_to, view.title), f"Ctrl+{position + 1}"
+        action = Action(
+            self, f"Go to {view.title}", go, key=key, icon=view.icon, menu="View", starts_group=not position
         )
+        action.setIconText(view.title)
+        return action
 
     def _fill_menus(self) -> None:
         """The actions of each widget make one group in their menu."""

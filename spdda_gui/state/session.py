@@ -151,9 +151,9 @@ class Session(QObject):
 
     @property
     def inputs(self) -> tuple[Path, ...]:
-        """The files of all scenes, which no export may replace."""
+        """The files of all scenes and imported labels, which no export may replace."""
         opened = filter(None, map(self.opened.as_in_file, self.project.scenes))
-        return *(entry.path for entry in self.project.scenes), *(file for scene in opened for file in scene.files)
+        return *self.project.files, *(file for scene in opened for file in scene.files)
 
     def _travel(self, origin: deque[Step], destination: deque[Step]) -> None:
         if origin:

@@ -80,6 +80,11 @@ def test_what_was_assumed_is_shown(user, window, tmp_path):
     assert "was folded" in window.views["Scenes"].scenes.notes.text()
 
 
+def test_a_scene_without_data_says_so(user, window, tmp_path):
+    user.drop(write_geotiff(tmp_path / "blank.tif", np.zeros((5, ROWS, COLS), np.uint8)))
+    assert "No pixel" in window.views["Scenes"].scenes.notes.text()
+
+
 @pytest.mark.parametrize("order", [1, -1])
 def test_labels_dropped_with_their_scene_keep_ids_and_names_and_can_be_edited(user, session, tmp_path, order):
     def read_report(dialog):

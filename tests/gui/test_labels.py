@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor
 
 from spdda_engine.labels.open import open_labels
 from spdda_gui.views.labels.live_preview import NAME
-from tests.project.fields import CLASSES
+from tests.project.fields import CLASSES, write_labels
 
 
 @pytest.fixture
@@ -133,10 +133,13 @@ def test_drawn_labels_are_exported_and_come_back_unchanged(user, view, session, 
     assert exported.classes == CLASSES
 
 
-def test_an_export_never_replaces_a_scene(user, view, tmp_path):
-    before = (tmp_path / "target.hdr").read_bytes()
-    user.will(tmp_path / "target.dat")
+@pytest.mark.parametrize("name", ["target", "survey"])
+def test_an_export_never_replaces_a_scene_or_imported_labels(user, view, tmp_path, name):
+    user.will("Import")
+    user.drop(write_labels(tmp_path / "survey.hdr"))
+    before = (tmp_path / f"{name}.img").read_bytes()
+    user.will(tmp_path / f"{name}.img", "Yes")
     user.click("Export labels")
     user.wait()
-    assert "target" in user.messages[-1]
-    assert (tmp_path / "target.hdr").read_bytes() == before
+    assert "never replaced" in user.messages[-1]
+    assert (tmp_path / f"{name}.img").read_bytes() == before

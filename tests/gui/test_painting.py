@@ -128,6 +128,14 @@ def test_several_regions_are_left_out_or_kept_as_reference(user, view, ids):
     assert (ids("reference").any(), ids("left out")[30, 30]) == (False, 2)
 
 
+def test_all_visible_regions_are_selected_at_once(user, view, ids):
+    user.click_row(view.classes.table, 0, on_tick=True)
+    user.press("B")
+    user.press("Ctrl+A")
+    user.press("Del")
+    assert set(np.unique(ids())) == {0, 1}
+
+
 def test_drawing_on_a_target_adds_to_its_reference_unless_training_is_chosen(user, view, session, ids):
     user.pick(view.map.chooser, "target")
     user.press("R")

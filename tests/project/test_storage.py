@@ -28,6 +28,7 @@ def project(tmp_path):
     project = labelled_project(tmp_path / "work" / "scenes")
     source, target = project.scenes
     project = edits.change_scene(project, source.id, bands=BandChoices(good=(False, *[True] * 33)))
+    project = edits.protect_label_files(project, source.id, [source.path.with_name("survey.gpkg")])
     project = edits.set_look(replace(project, settings=Settings(seed=7)), source.id, Look((5,), (1, 99)))
     run = Run("Größe <1>", Blob.written_by(lambda path: path.write_bytes(b"weights")), project.training_fingerprint)
     stored = StoredMap.of(ClassMap(GRID, TRUTH, CLASSES), target, run)
@@ -61,6 +62,7 @@ def test_everything_survives_saving_and_moving_the_folder(project, saved, tmp_pa
         for old, new in zip(before.regions, after.regions, strict=True):
             assert (new.class_id, new.role, new.corners) == (old.class_id, old.role, old.corners)
             assert np.array_equal(new.pixels, old.pixels)
+    assert folder / "scenes" / "survey.gpkg" in loaded.files
     assert loaded.scenes[0].open().usable[0] == 1
     (run,), (stored,) = loaded.runs, loaded.maps
     assert (run.name, run.model.read_with(Path.read_bytes)) == ("Größe <1>", b"weights")

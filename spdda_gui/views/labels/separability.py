@@ -14,6 +14,7 @@ from spdda_gui.state.watch import Watch
 from spdda_gui.views.labels.training_samples import Sources
 from spdda_gui.views.view import Follower
 from spdda_gui.widgets.layout import column, label, swatch
+from spdda_gui.widgets.notes import Notes
 from spdda_gui.widgets.table import LEFT, Table
 from spdda_gui.workers.lane import Lane
 
@@ -27,7 +28,7 @@ class Separability(Follower):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._inputs, self._lane = Watch(), Lane(self)
-        self.hints, self.first_step = label(kind="warning"), label(FIRST_STEP, "hint")
+        self.hints, self.first_step = Notes(), label(FIRST_STEP, "hint")
         self.setLayout(column(self.first_step, self.hints, spacing=0))
         self.table = Table("Class", "Against", "Jeffries-Matusita distance", "Separation")
         self.table.header().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
@@ -44,8 +45,7 @@ class Separability(Follower):
 
     def _show(self, result: tuple[Sequence[Pair], Sequence[str]]) -> None:
         pairs, advice = result[0][:MOST_PAIRS], result[1]
-        self.hints.setText("\n".join(advice))
-        self.hints.setVisible(bool(advice))
+        self.hints.show_notes(advice)
         texts = [(pair.first.title, pair.second.title, f"{pair.distance:.2f}", pair.verdict) for pair in pairs]
         with self.table.filling(texts) as items:
             for item, pair in zip(items, pairs, strict=True):

@@ -103,7 +103,9 @@ class BandTable(Follower):
         dialog = QDialog(self)
         dialog.setWindowTitle(EVEN)
         first, last = (QDoubleSpinBox(minimum=100, maximum=20000, value=nm, suffix=" nm") for nm in (400, 2500))
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel, parent=dialog
+        )
         buttons.accepted.connect(dialog.accept)
         buttons.rejected.connect(dialog.reject)
         dialog.setLayout(column(form(("First band", first), ("Last band", last)), buttons, margin=16, spacing=12))

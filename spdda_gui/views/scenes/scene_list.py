@@ -17,7 +17,8 @@ from spdda_gui.importing.scenes import SceneImporter
 from spdda_gui.state.session import Session
 from spdda_gui.state.watch import Watch
 from spdda_gui.views.view import Follower
-from spdda_gui.widgets.layout import column, label, section
+from spdda_gui.widgets.layout import column, section
+from spdda_gui.widgets.notes import Notes
 from spdda_gui.widgets.table import Table
 from spdda_gui.workers.lane import Lane
 
@@ -35,7 +36,7 @@ class SceneList(Follower):
         self.table.currentItemChanged.connect(self._choose)
         self.table.itemDoubleClicked.connect(self.table.rename)
         self.table.itemChanged.connect(self._renamed)
-        self.notes = label(kind="warning")
+        self.notes = Notes()
 
         action = partial(Action, self, menu="Scene", blocked_by=lambda: why_not_label(session.project))
         add = Action(self, "Add scenes…", self._importer.ask, icon="plus", menu="Scene")
@@ -60,8 +61,8 @@ class SceneList(Follower):
         with self.table.quietly() as items:
             self.table.setCurrentItem(items[session.project.scenes.index(current)])
         scene, failure = session.scene(current), session.opened.failure(current)
-        self.notes.setText(failure or "\n".join(scene.notes if scene else ()))
-        self.notes.setVisible(bool(self.notes.text()))
+        notes = (*scene.notes, *([] if len(scene.sample) else ["No pixel of this scene has data."])) if scene else ()
+        self.notes.show_notes([failure, *notes])
         self.find_button.setVisible(bool(failure))
 
     @property
