@@ -125,10 +125,10 @@ def ramp_painter(
 @cache
 def metres_per_pixel(grid: Grid) -> float | None:
     """The length of a step along a row, in the middle of the grid. None without georeferencing."""
-    from rasterio.crs import CRS
-
     if grid.crs is None or grid.transform is None:
         return None
+    from rasterio.crs import CRS
+
     crs, east, north = CRS.from_user_input(grid.crs), grid.transform.a, grid.transform.d
     if crs.is_geographic:
         _, latitude = grid.transform @ (grid.cols / 2, grid.rows / 2)
