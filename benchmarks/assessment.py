@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -41,6 +42,7 @@ CLEANUPS = {
     "Minimum mapping unit, 25 pixels": Cleanup(min_pixels=25),
     "All three (3 x 3)": Cleanup(min_confidence=20, majority=3, min_pixels=25),
 }
+WORST = "Minimum mapping unit, 10 pixels, on pure noise"
 PREVIEW = "Preview of all three, 1000 x 1000"
 
 
@@ -71,6 +73,8 @@ def measure(folder: Path, job: str) -> tuple[float, float, float]:
             confidence = np.random.default_rng(0).integers(1, 101, class_map.grid.shape, np.uint8)
             if job == PREVIEW:
                 work = partial(clean_window, class_map, [*CLEANUPS.values()][-1], np.s_[500:1500, 500:1500], confidence)
+            elif job == WORST:
+                work = partial(clean, replace(class_map, ids=confidence % CLASSES + 1), Cleanup(min_pixels=10))
             else:
                 work = partial(clean, class_map, CLEANUPS[job], confidence)
         began, spent = time.perf_counter(), time.process_time()
@@ -96,7 +100,7 @@ def main() -> None:
     ):
         pool.submit(write_maps, Path(folder), side).result()
         print("| Work | Seconds | Processor seconds | Peak MB |\n|---|---|---|---|")
-        for job in (*COMMANDS, *CLEANUPS, PREVIEW):
+        for job in (*COMMANDS, *CLEANUPS, WORST, PREVIEW):
             print(
                 "| {} | {:.2f} | {:.2f} | {:.0f} |".format(job, *pool.submit(measure, Path(folder), job).result()),
                 flush=True,

@@ -17,6 +17,7 @@ def panels(count: int, width: float, height: float) -> tuple[Figure, list[Axes]]
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(color="#e6e6e6")
         axes.set_axisbelow(True)
+        axes.ticklabel_format(useOffset=False)
     return figure, row
 
 

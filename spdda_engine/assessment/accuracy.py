@@ -158,4 +158,5 @@ def ratio(part: Array, whole: Array) -> Floats:
 
 
 def _titles(classes: Sequence[LabelClass]) -> str:
-    return ", ".join(entry.title for entry in classes[:8]) + (f" and {len(classes) - 8} more" if classes[8:] else "")
+    titles = (entry.name or f"class {entry.id}" for entry in classes[:8])
+    return ", ".join(titles) + (f" and {len(classes) - 8} more" if classes[8:] else "")

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 PICTURE_SIDE = 1600
 SPARSE, SPARSE_SIDE = 0.01, 200  # a few points are drawn larger, or they would not show
-COLUMNS_ON_A_PAGE = 12
+PAGE_WIDTH, FEWEST_COLUMNS, MOST_COLUMNS = 80, 10, 16  # in digits; and of figures that share that width
 LIBRARIES = ("spdda", "torch", "numpy", "rasterio")
 
 
@@ -55,7 +55,7 @@ def save_report(
     *,
     overwrite: bool = False,
 ) -> None:
-    """`commands` are the arguments of each `spdda` command that repeats the work after the training."""
+    """`commands` are the arguments of each `spdda` command that repeats the work, such as the card's."""
     sources = [
         review.assessment.class_map,
         review.assessment.reference,
@@ -69,16 +69,21 @@ def save_report(
 
 def report_html(review: Review, model: "Model | None" = None, commands: Sequence[Sequence[str]] = ()) -> str:
     first, both = review.assessment, review.comparison
-    maps = [_figure(name_of(first.class_map), first.class_map), _figure("Errors", first.error_map(), sparse=True)]
+    maps = [
+        _figure(name_of(first.class_map, "Map"), first.class_map),
+        _figure("Errors", first.error_map(), sparse=True),
+    ]
     if both:
         second = both.second.class_map
-        maps += [_figure(name_of(second), second), _figure("Which map is right", both.verdicts, sparse=True)]
+        maps += [
+            _figure(name_of(second, "Second map"), second),
+            _figure("Which map is right", both.verdicts, sparse=True),
+        ]
     training = None
     if model:
         from spdda_engine.assessment.training_report import describe_training
 
         training = describe_training(model, first.class_map)
-        commands = [model.card.command, *commands]
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(lambda name: (files("spdda_resources") / "report" / name).read_text("utf-8")),
@@ -96,11 +101,16 @@ def report_html(review: Review, model: "Model | None" = None, commands: Sequence
         review=review,
         maps=maps,
         tables=review_tables(review),
-        columns_on_a_page=COLUMNS_ON_A_PAGE,
+        columns_on_a_page=_columns_on_a_page,
         training=training,
         commands=[join(["spdda", *arguments]) for arguments in commands if arguments],
         versions={name: metadata.version(name) for name in LIBRARIES} | {"Python": platform.python_version()},
     )
+
+
+def _columns_on_a_page(rows: Sequence[Sequence[str]]) -> int:
+    widest = max((len(cell) for row in rows for cell in row[1:]), default=1)
+    return min(max(PAGE_WIDTH // (widest + 1), FEWEST_COLUMNS), MOST_COLUMNS)
 
 
 def _figure(title: str, class_map: ClassMap, sparse: bool = False) -> Figure:

@@ -65,7 +65,7 @@ def confusion_table(assessment: Assessment) -> Table:
 
 
 def pairing_table(assessment: Assessment) -> Table:
-    rows = [
+    rows: list[tuple[Cell, ...]] = [
         (one.title, one.id, *((other.title, other.id) if other else (None, None)))
         for one, other in assessment.pairing.items()
     ]

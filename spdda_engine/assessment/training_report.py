@@ -18,10 +18,11 @@ from spdda_engine.training.curves import LOSSES, Curves
 from spdda_engine.training.recipes import RECIPES
 from spdda_engine.training.settings import Settings
 
+WEIGHT = "SSCOM's weight"
 CURVES = {
     "Classifier's losses": ("source", "extended", "intermediate", "contrastive"),
     "SSCOM's losses": ("spatial_fidelity", "spectral_continuity"),
-    "SSCOM's weight": ("lambda",),
+    WEIGHT: ("lambda",),
 }
 POINTS = 200  # that a curve is averaged down to
 LINE_COLOURS = tuple(default_colour(place) for place in (4, 5, 2, 6))
@@ -82,6 +83,8 @@ def _curves(curves: Curves) -> bytes:
             axes.plot(x, y, ".-" if len(x) < 20 else "-", label=label, color=colour, linewidth=1.2)
         axes.set(title=title, xlabel="Step")
         axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
+        if title == WEIGHT:
+            axes.set_ylim(0, max(2.1, axes.get_ylim()[1]))  # λ's whole range, so that a constant one looks constant
         axes.legend(fontsize="small")
     if len(curves.validation):
         row[-1].yaxis.set_major_formatter(PercentFormatter(1, 0))

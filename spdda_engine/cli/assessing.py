@@ -73,7 +73,12 @@ def assess(
         ]
         options += [("--class-field", class_field)] if class_field else []
         command = ["assess", path.name, *(word for option in options for word in option)]
-        save_report(found, report, trained, [command], overwrite=overwrite)
+        training = (
+            [model.name if word == "model.spdda" else word for word in trained.card.command]
+            if model and trained
+            else []
+        )
+        save_report(found, report, trained, [training, command], overwrite=overwrite)
     tell(
         [
             *class_map.notes,

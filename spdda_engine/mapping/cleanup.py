@@ -1,5 +1,6 @@
 """Tidying a map: a confidence threshold, then a majority filter, then a minimum mapping unit."""
 
+import itertools
 import math
 from dataclasses import dataclass
 
@@ -17,6 +18,7 @@ from spdda_engine.scene.tiles import Window, windows
 
 WIDEST_MAJORITY = 99
 TILE = (256, 2048)
+PLAIN_PASSES = 3
 PREVIEW_MARGIN = 256  # around a window, in which its patches' neighbours are sized up
 
 
@@ -115,11 +117,16 @@ def _majority(ids: Integers, side: int) -> Integers:
 
 
 def _sieve(ids: Integers, smallest: int, job: Job) -> Integers:
-    """GDAL leaves a small patch that has only small neighbours, so it is run until nothing changes."""
+    """GDAL leaves a small patch that has only small neighbours, so it is run until nothing changes.
+
+    Through a wide field of speckle that would take many passes; there the patches are first grown from the smallest up.
+    """
     from rasterio.features import sieve
 
-    while True:
-        for _ in job.track("Merging small patches", [ids]):
-            before, ids = ids, sieve(ids, smallest, mask=ids > 0)
-        if np.array_equal(before, ids):
-            return ids
+    rising = (2**power for power in range(1, (smallest - 1).bit_length()))
+    for size in itertools.chain([smallest] * PLAIN_PASSES, rising, itertools.repeat(smallest)):
+        for _ in job.track("Merging small patches", [size]):
+            before, ids = ids, sieve(ids, size, mask=ids > 0)
+        if size == smallest and np.array_equal(before, ids):
+            break
+    return ids

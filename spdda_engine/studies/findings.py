@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -16,7 +17,7 @@ from spdda_engine.studies.runs import Result
 from spdda_engine.tables import COUNT, SHARE, TEXT, Cell, Table
 
 PUBLISHED_COLUMNS = (("Paper's OA", ".2%"), ("Paper's F1", ".4f"), ("Paper's kappa", ".4f"))
-BAR, MARK = "#56b4e9", "#d55e00"
+OURS, PUBLISHED = "#0072b2", "#d55e00"
 MARKERS = "osD^v<>*"
 
 
@@ -65,24 +66,25 @@ class Findings:
 
     def plot(self) -> bytes:
         """PNG."""
-        figure = self._scatter() if self.study == "realism" else self._bars()
+        figure = self._scatter() if self.study == "realism" else self._dots()
         figure.suptitle(STUDIES[self.study])
         return picture(figure)
 
-    def _bars(self) -> Figure:
+    def _dots(self) -> Figure:
         means, deviations = np.array([row.figures(False) for row in self.rows]).transpose(1, 2, 0)
         figure, plots = panels(len(SCORE_COLUMNS), 11, 1.4 + 0.32 * len(self.rows))
         places = np.arange(len(self.rows))
         for axes, (title, style), mean, deviation in zip(plots, SCORE_COLUMNS, means, deviations, strict=True):
-            axes.barh(places, mean, xerr=deviation, color=BAR, capsize=3)
-            axes.set(xlabel=title, xlim=(min(0, mean.min()), 1), ylim=(len(places) - 0.4, -0.6), yticks=[])
+            axes.errorbar(mean, places, None, deviation, "o", color=OURS, capsize=3)
+            axes.set(xlabel=title, ylim=(len(places) - 0.4, -0.6), yticks=places, yticklabels=[])
+            axes.locator_params("x", nbins=4)
             if style == SHARE:
                 axes.xaxis.set_major_formatter(PercentFormatter(1))
         plots[0].set_yticks(places, [row.variant.title for row in self.rows])
         if quoted := [
             (row.variant.published[0], place) for place, row in enumerate(self.rows) if row.variant.published
         ]:
-            plots[0].plot(*zip(*quoted, strict=True), "D", color=MARK, label="As published")
+            plots[0].plot(*zip(*quoted, strict=True), "D", color=PUBLISHED, label="As published")
             figure.legend(loc="outside lower left", frameon=False)
         return figure
 
@@ -90,9 +92,9 @@ class Findings:
         figure, (spectral, spatial) = panels(2, 11, 4.2)
         for place, (row, marker) in enumerate(zip(self.rows, MARKERS, strict=True)):
             (psnr, angle, diversity, *_), (psnr_off, angle_off, diversity_off, *_) = row.figures(True)
-            colour = default_colour(place)
-            spectral.errorbar(diversity, angle, angle_off, diversity_off, marker, color=colour, label=row.variant.title)
-            spatial.errorbar(diversity, psnr, psnr_off, diversity_off, marker, color=colour)
+            style: dict[str, Any] = {"fmt": marker, "color": default_colour(place), "elinewidth": 0.6, "markersize": 8}
+            spectral.errorbar(diversity, angle, angle_off, diversity_off, label=row.variant.title, **style)
+            spatial.errorbar(diversity, psnr, psnr_off, diversity_off, **style)
         for axes, realism in (
             (spectral, "Mean spectral angle, rad (lower is more real)"),
             (spatial, "PSNR, dB (higher is more real)"),

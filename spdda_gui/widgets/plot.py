@@ -12,6 +12,7 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsPathItem, QGraphicsView, QMenu, QToolButton, QWidget
 
 from spdda_engine.arrays import Array
+from spdda_engine.tables import csv_bytes
 from spdda_gui import dialogs, saving, theme
 from spdda_gui.actions import Action
 from spdda_gui.widgets.layout import column
@@ -90,6 +91,8 @@ class Plot(QWidget):
         self.curves, self._marks[2 * kept :] = tuple(curves), [mark for one in curves[kept:] for mark in _marks(one)]
         for mark in self._marks[2 * kept :]:
             self.item.addItem(mark, ignoreBounds=isinstance(mark, QGraphicsPathItem) and mark.path().isEmpty())
+        for side in ("bottom", "left"):
+            self.item.getAxis(side).setTicks(None if curves else [])
         self._legend.show_lines([(curve.name, curve.pen) for curve in curves if curve.name])
 
     def table(self) -> Iterable[Sequence[object]]:
@@ -134,7 +137,7 @@ class Plot(QWidget):
         return bytes(buffer.data().data())
 
     def _csv(self) -> bytes:
-        return saving.csv_bytes(self.table())
+        return csv_bytes(self.table())
 
     def _draw(self, painter: QPainter, area: QRectF) -> None:
         painter.fillRect(area, QColor(theme.current().panel))

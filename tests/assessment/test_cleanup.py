@@ -39,6 +39,14 @@ def test_no_patch_is_left_below_the_unit_and_larger_ones_keep_their_class():
         assert (ids[(patches > 0) & (np.bincount(patches.ravel())[patches] >= 10)] == value).all()
 
 
+def test_a_wide_field_of_speckle_takes_few_passes():
+    ids, stages = np.random.default_rng(0).integers(1, 13, (300, 300)), []
+    ids[:5, :5] = 1
+    found = clean(map_of(ids), Cleanup(min_pixels=20), job=Job(lambda progress: stages.append(progress.stage))).ids
+    assert stages.count("Merging small patches") < 30
+    assert min(np.bincount(ndimage.label(found == value)[0].ravel()).min() for value in range(1, 13)) >= 20
+
+
 @pytest.mark.parametrize(("highest", "unclassified"), [(2, 3), (255, 256), (65535, 2)])
 def test_doubtful_pixels_get_an_entry_of_their_own(highest, unclassified):
     found = clean(map_of([[1, highest, highest, 0]]), Cleanup(min_confidence=60), np.uint8([[60, 59, 99, 0]]))

@@ -108,7 +108,7 @@ def test_the_report_is_whole_and_its_commands_repeat_the_work(spdda, model, tmp_
     assert re.findall(r'(?:src|href)="([^,]*)', page) == ["data:image/png;base64"] * 4
     assert all(part in page for part in (f"{first['oa']:.1%}", "Seed: 7", "PSNR", "Bands used", "Batch size", "torch"))
     training, assessing = (shlex.split(html.unescape(line))[1:] for line in re.findall("<pre>(.*)</pre>", page))
-    assert spdda.json("", *training)["steps"] == 4
+    assert spdda.json("", *training, "--overwrite")["steps"] == 4
     assert spdda.json("", *assessing, "--overwrite") == first
 
 
