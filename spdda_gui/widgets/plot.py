@@ -60,6 +60,8 @@ class Plot(QWidget):
         self.item = self.view.addPlot(enableMenu=False)
         self.item.ctrlMenu.setParent(self, Qt.WindowType.Popup)  # pyqtgraph leaves it without an owner
         self.item.showGrid(x=True, y=True, alpha=0.12)
+        for side in ("bottom", "left"):
+            self.item.getAxis(side).enableAutoSIPrefix(False)  # once there is data, this call would scale the ticks
         self._legend = PlotLegend()
         self.view.addItem(self._legend)
         self.setLayout(column(self.view))
@@ -78,9 +80,7 @@ class Plot(QWidget):
     def set_labels(self, x_label: str, y_label: str) -> None:
         self._labels = x_label, y_label
         for side, text in zip(("bottom", "left"), self._labels, strict=True):
-            axis = self.item.getAxis(side)
-            axis.enableAutoSIPrefix(False)
-            axis.setLabel(dialogs.plain(text), color=theme.current().muted)
+            self.item.getAxis(side).setLabel(dialogs.plain(text), color=theme.current().muted)
 
     def show_curves(self, curves: Sequence[Curve]) -> None:
         """Replace the curves. Those that were already on show are not drawn anew."""

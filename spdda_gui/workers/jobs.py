@@ -81,6 +81,10 @@ class Jobs(QObject):
         relayed = self._relayed
         return lambda value: relayed.append(partial(slot, value))
 
+    def holds(self, task: Task | None) -> bool:
+        """Whether it is running or waiting."""
+        return task is not None and (task is self.current or task in self._waiting)
+
     @property
     def paused(self) -> bool:
         return self.current is not None and not self.current.may_go_on.is_set()

@@ -107,7 +107,7 @@ class LayerImages(QObject):
         self.changed.emit()
 
     def _fail(self, error: BaseException) -> None:
-        self._latest = self._widest = self._growing = None
+        self._asked = self._latest = self._widest = self._growing = None
         self.failure = explain(error)
         self.changed.emit()
 
