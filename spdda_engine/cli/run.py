@@ -36,7 +36,7 @@ def run(
 
     project, folder = load_project(path), out or path.parent
     scenes, failures = _open_scenes(project)
-    inputs = [path, *(file for scene in scenes.values() for file in scene.files)]
+    inputs = [path, *project.files, *(file for scene in scenes.values() for file in scene.files)]
     maps: dict[SceneEntry, Path] = {}
     for entry in project.targets or project.scenes:
         stem = NOT_IN_FILE_NAMES.sub("_", entry.name) + "_map"

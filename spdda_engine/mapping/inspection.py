@@ -1,14 +1,17 @@
 """What a model's generator makes of a scene, ready to be looked at."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 import spdda_engine as engine
-from spdda_engine.arrays import Floats, Integers, Mask
+from spdda_engine.arrays import Array, Floats, Integers, Mask
 from spdda_engine.assessment.realism import Realism, realism, spectral_angles
+from spdda_engine.errors import SpddaError
 from spdda_engine.scene.bands import Bands
 from spdda_engine.scene.picture import Look, Painter, Picture, ramp_painter
 from spdda_engine.scene.scene import Scene
@@ -23,6 +26,10 @@ DRAWS = 8
 PLACES, REACH = 6, 5  # a class is sampled so many pixels around so many of its own
 ENVELOPE = (5, 95)  # percentiles
 MOST_ALIKE = 30
+MOST_HELD_BYTES = 2**28
+MOST_PAINTED = 2**21  # pixels: the generator works on all of them, however few the screen shows
+
+_in_memory: WeakKeyDictionary[Scene, Scene] = WeakKeyDictionary()
 
 
 class Spot(NamedTuple):
@@ -56,22 +63,26 @@ class Spectra(NamedTuple):
     reach: Spectrum  # over all draws
 
 
+class Painters(NamedTuple):
+    source: Painter
+    extended: Painter  # with the source's bands and stretch
+    angle: Painter
+
+
 @dataclass(frozen=True, eq=False)
 class Inspection:
     model: "Model"
     draws: tuple["Augmentation", ...]  # the first is on show; the others tell how far the generator reaches
     realism: Realism
     source_picture: Picture
-    extended_picture: Picture  # with the same bands and stretch
 
     @classmethod
     def of(cls, model: "Model", scene: Scene, seed: int = 0, keep: int | None = None) -> "Inspection":
         """K is cut to the number of the model's bands."""
-        keep = keep and min(keep, len(model.card.bands.centres))
+        scene, keep = _held(scene), keep and min(keep, len(model.card.bands.centres))
         draws = tuple(engine.augment(model, scene, seed=seed * DRAWS + number, keep=keep) for number in range(DRAWS))
-        source, extended = Picture(draws[0].kept_source), draws[0].extended
-        measured = realism(source.scene, extended)
-        return cls(model, draws, measured, source, Picture(extended, Look(source.bands), source))
+        source = draws[0].kept_source
+        return cls(model, draws, realism(source, draws[0].extended), Picture(source))
 
     @property
     def shown(self) -> "Augmentation":
@@ -94,13 +105,16 @@ class Inspection:
         """The top of the angle map's colour scale."""
         return max(self.realism.sam_mean + 3 * self.realism.sam_std, 1e-6)
 
-    def angle_painter(self) -> Painter:
+    @cached_property
+    def painters(self) -> Painters:
         scenes = self.source_picture.scene, self.shown.extended
-        return ramp_painter(
-            lambda rows, cols: spectral_angles(*(scene.read_stored(rows, cols) for scene in scenes)),
-            0,
-            self.widest_angle,
-        )
+
+        def angles(rows: slice, cols: slice) -> Floats:
+            return spectral_angles(*(scene.read_stored(rows, cols) for scene in scenes))
+
+        extended = Picture(scenes[1], Look(self.source_picture.bands), self.source_picture)
+        angle = ramp_painter(angles, 0, self.widest_angle)
+        return Painters(_from_close_by(self.source_picture), _from_close_by(extended), _from_close_by(angle))
 
     def spectra(self, spots: Sequence[Spot]) -> Spectra | None:
         """None where no chosen pixel has data."""
@@ -142,6 +156,24 @@ def less(spectrum: Spectrum, source: Spectrum) -> Spectrum:
     base = source.values[spectrum.numbers]
     spread = spectrum.spread and (spectrum.spread[0] - base, spectrum.spread[1] - base)
     return spectrum._replace(values=spectrum.values - base, spread=spread)
+
+
+def _held(scene: Scene) -> Scene:
+    """Each draw reads the scene anew, so one that is small enough is decoded once."""
+    if scene.grid.rows * scene.grid.cols * len(scene.bands) * scene.dtype.itemsize > MOST_HELD_BYTES:
+        return scene
+    if scene not in _in_memory:
+        _in_memory[scene] = replace(scene, reader=Scene.from_array(np.ascontiguousarray(scene.read_stored())).reader)
+    return _in_memory[scene]
+
+
+def _from_close_by(paint: Painter) -> Painter:
+    def limited(rows: slice, cols: slice) -> Array:
+        if (rows.stop - rows.start) * (cols.stop - cols.start) > MOST_PAINTED:
+            raise SpddaError("Zoom in to compare the two scenes.")
+        return paint(rows, cols)
+
+    return limited
 
 
 def _read(scene: Scene, spots: Sequence[Spot]) -> Floats:

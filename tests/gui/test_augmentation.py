@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 
 from spdda_engine import open_scene
 from spdda_engine.assessment.realism import spectral_angles
+from spdda_gui import theme
 from tests.gui.modelling import names, start_endless_training, with_run
 from tests.gui.user import LEFT
 
@@ -102,6 +103,22 @@ def test_the_extended_scene_exports_with_the_kept_wavelengths(user, view, tmp_pa
     assert exported.bands.wavelengths == pytest.approx(shown.source.bands.wavelengths[shown.kept])
     angles = spectral_angles(exported.read_stored(), shown.kept_source.read_stored())
     assert np.nanmean(angles) == pytest.approx(view.inspection.realism.sam_mean, rel=0.01)
+
+
+def test_axes_keep_their_scale_when_the_theme_changes(user, view):
+    axis = view.spectra.plot.item.getAxis("left")
+    view.spectra.plot.grab()
+    user.click("Dark theme")
+    assert axis.autoSIPrefixScale == 1
+    assert axis.range[1] < 1
+
+
+def test_a_large_scene_is_compared_only_from_close_by(user, trained, monkeypatch):
+    monkeypatch.setattr("spdda_engine.mapping.inspection.MOST_PAINTED", 1000)
+    other = user.go_to("Augmentation").maps.other
+    assert user.colour_at(30.5, 20.5, canvas=other) == theme.current().canvas
+    user.scroll(30, 20, 6)
+    assert user.colour_at(30.5, 20.5, canvas=other) != theme.current().canvas
 
 
 def test_a_plain_model_says_that_it_has_no_generator(user, session, view):

@@ -63,10 +63,14 @@ def test_corrections_change_the_map_never_count_and_can_be_undone(user, session,
     user.press("3")
     user.drag((24.5, 4.5), (33.5, 7.5))
     user.wait()
-    assert view.shown.map.class_map.ids[20, [10, 30, 50]].tolist() == [1, 3, 2]
+    assert (view.shown.map.class_map.ids[4:8, 24:34] == 3).all()
+    before, after = (one.layers["confidence"].array()[15:25, 45:55] for one in (plain, view.shown.stored))
+    still_soil = view.shown.map.class_map.ids[15:25, 45:55] == 3
+    assert (after * still_soil).mean() < before.mean() - 15  # the model has learnt beyond the painted pixels
     assert view.map.caption == "With corrections"
     assert [found.confusion.sum() for found in view.accuracy.scoring] == [760, 760]
-    assert cells(view.accuracy.table, 1)[0] == "100.0%" != cells(view.accuracy.table, 2)[0]
+    assert cells(view.accuracy.table, 1)[0] == "100.0%"
+    assert cells(view.accuracy.table, 2)[0] == f"{view.accuracy.scoring.corrected.scores.oa:.1%}"
     assert not session.project.is_out_of_date(session.current_run)
 
     user.press("Ctrl+Z")
@@ -85,6 +89,10 @@ def test_the_last_of_several_quick_strokes_decides_and_is_saved(user, session, v
     project = load_project(tmp_path / "work.spdda-project")
     assert not project.is_out_of_date(project.maps[0])
     assert project.maps[0].uncorrected.ids.name == view.shown.stored.uncorrected.ids.name
+    session.replace_project(project)
+    session.choose_scene(project.scenes[1].id)
+    user.wait()
+    assert not session.unsaved
     user.click("Remove all corrections")
     user.wait()
     assert view.shown.stored.uncorrected is None

@@ -79,13 +79,13 @@ class Comparison(SceneMap):
         source = extended = beside = None
         captions = "Source", message
         if inspection:
-            source, beside = Layer(inspection.source_picture), Layer(inspection.extended_picture, depth=2)
+            source, beside = Layer(inspection.painters.source), Layer(inspection.painters.extended, depth=2)
             captions = f"Source{_shown_bands(inspection)}", "Extended domain"
             if swiping:
                 extended, beside = replace(beside, swipe=self._swipe.share), None
                 captions = "Source on the left, extended domain on the right", ""
             elif self._is(ANGLE):
-                beside = Layer(inspection.angle_painter())
+                beside = Layer(inspection.painters.angle)
                 captions = captions[0], f"Spectral angle: 0 (dark) to {inspection.widest_angle:.3f} rad (yellow)"
         self.canvas.set_layer("source", source)
         self.canvas.set_layer("extended", extended)

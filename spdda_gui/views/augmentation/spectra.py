@@ -30,7 +30,7 @@ from spdda_gui.workers.lane import Lane
 
 Pixel = tuple[int, int]
 TIP = "Or click a pixel on the map.\nA target is shown by its own labels of the class, else by its most alike pixels."
-Y_LABELS = "At unit length", "Difference from the source"
+Y_LABELS = "At unit length", "Difference"
 
 
 class SpectraChoice(Follower):

@@ -1,5 +1,6 @@
 """The Augmentation view."""
 
+import time
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from spdda_engine.bundle import Model
 
 PLOTS_HEIGHT = 290
+LIVE_SECONDS = 3  # between looks at a model in training, which would otherwise be slowed
 RANDOM = 1  # the value of K's box that leaves it to chance
 FIGURES = {
     "Bands kept": "K, of the model’s bands",
@@ -46,6 +48,8 @@ class AugmentationView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.inspection: Inspection | None = None
+        self._live: Model | None = None
+        self._next_look = 0.0
         self._seed, self._inputs, self._subject, self._lane = 0, Watch(), Watch(), Lane(self)
         self.maps = Comparison(session)
         self.runs, self.spectra, self.workings = RunBox(session), SpectraChoice(self.maps), Workings()
@@ -87,7 +91,7 @@ class AugmentationView(View):
         super().showEvent(event)
 
     def refresh(self) -> None:
-        session, live = self.session, self.session.model_in_training
+        session, live = self.session, self._model_in_training()
         scene, origin = session.scene(session.current_scene), live or session.current_run
         self.runs.setEnabled(live is None)
         self.runs.refresh()
@@ -98,6 +102,12 @@ class AugmentationView(View):
         if self._inputs.differs(scene, origin, self._seed, keep) and scene and origin:
             work = partial(_inspect, session.project, origin, scene, self._seed, keep)
             self._lane.request(work, self._show, self._fail)
+
+    def _model_in_training(self) -> "Model | None":
+        latest, now = self.session.model_in_training, time.monotonic()
+        if latest is not self._live and not (latest and self._live and now < self._next_look):
+            self._live, self._next_look = latest, now + LIVE_SECONDS
+        return self._live
 
     def _start_afresh(self) -> None:
         self._inputs, self._subject = Watch(), Watch()

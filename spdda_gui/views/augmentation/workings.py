@@ -65,8 +65,9 @@ class Workings(QWidget):
     def show_inspection(self, inspection: Inspection | None) -> None:
         self._inspection = inspection
         self.similarity.show_matrix(inspection.shown.similarity if inspection else np.empty((0, 0)))
-        if inspection:
+        if inspection and self.band_box.maximum() != len(inspection.bands):
             self.band_box.setMaximum(len(inspection.bands))
+            self.band_box.setValue(len(inspection.bands) // 2)
         self._show_band()
 
     def _show_band(self) -> None:

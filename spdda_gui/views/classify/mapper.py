@@ -43,7 +43,9 @@ class Mapper(Follower):
         if entry:
             same_scene = not self._scene.differs(entry.id)
             painted = self._corrections.differs([region for region in entry.regions if region.role == "correction"])
-            if same_scene and painted and (self._shown.stored or self._is_mapping()):
+            stored = self._shown.stored
+            lagging = self._is_mapping() or (stored and stored.fingerprint != entry.mapping_fingerprint)
+            if same_scene and painted and lagging:
                 self._start("Updating the map")
         self._show_notes()
 
@@ -64,8 +66,8 @@ class Mapper(Follower):
         self._shown.scene_map.set_caption(caption)
 
     def _is_mapping(self) -> bool:
-        entry, running = self.session.current_scene, self.session.jobs.current
-        return bool(entry and running and running is self._task and entry.id == self._task_scene_id)
+        entry = self.session.current_scene
+        return bool(entry and entry.id == self._task_scene_id and self.session.jobs.holds(self._task))
 
     def _ask(self) -> None:
         self.session.step_wanted.emit("Classify")

@@ -16,6 +16,8 @@ from spdda_gui.views.view import View
 from spdda_gui.widgets.layout import side_panel
 from spdda_gui.widgets.map.scene_map import SceneMap
 
+TABS_HEIGHT = 240
+
 
 class ClassifyView(View):
     """Each part takes `shown`, and goes into the side panel or onto a tab under the map."""
@@ -33,7 +35,8 @@ class ClassifyView(View):
         self.tabs.addTab(self.accuracy, "Scores")
         self.tabs.addTab(self.confusion, "Confusion")
         self.display.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
-        self.arrange(self.map, side_panel(self.mapper, self.display, self.corrections, Exporter(shown)), self.tabs)
+        side = side_panel(self.mapper, self.display, self.corrections, Exporter(shown))
+        self.arrange(self.map, side, self.tabs, TABS_HEIGHT)
         shown.changed.connect(self.accuracy.refresh)
         self._last_scene_id: str | None = None
 

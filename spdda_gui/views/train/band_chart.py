@@ -1,6 +1,7 @@
 """Every scene's bands on one axis."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from types import MappingProxyType
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -21,12 +22,12 @@ NAME_WIDTH = 170
 
 
 class BandChart(Plot):
+    uses: Uses = MappingProxyType({})
+
     def __init__(self) -> None:
         super().__init__("Bands", "Wavelength (nm)")
-        self.uses: Uses = {}
         self.item.showGrid(x=True, y=False)
         self.item.setMouseEnabled(y=False)
-        self.item.getAxis("left").setTicks([[]])
 
     def show_uses(self, uses: Uses, has_wavelengths: bool) -> None:
         self.uses, curves = uses, []
@@ -37,11 +38,14 @@ class BandChart(Plot):
                 curves.append(Curve(title, x.repeat(3), np.add.outer(middles, (low, high, np.nan)).ravel(), colour))
         self.set_labels("Wavelength (nm)" if has_wavelengths else "Band", "")
         self.show_curves(curves)
-        names = [self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, NAME_WIDTH) for name in uses]
+        self.item.setYRange(0.5 - max(len(uses), 1), 0.5, padding=0)
+
+    def show_curves(self, curves: Sequence[Curve]) -> None:
+        super().show_curves(curves)
+        names = [self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, NAME_WIDTH) for name in self.uses]
         axis = self.item.getAxis("left")
         axis.setTicks([[(-line, name) for line, name in enumerate(names)]])
         axis.setWidth(16 + max(map(self.fontMetrics().horizontalAdvance, names), default=0))
-        self.item.setYRange(0.5 - max(len(uses), 1), 0.5, padding=0)
 
     def table(self) -> Iterable[Sequence[object]]:
         yield "scene", self._labels[0], "use"

@@ -32,7 +32,7 @@ CHARTS = (
     Chart(
         "Validation accuracy",
         "%",
-        "On regions held out of training. It speaks for the source scene only.",
+        "On regions held out of training, until their labels join it. It speaks for the source scene only.",
         dict(zip(ACCURACIES, ("Overall", "Class mean"), strict=True)),
     ),
     Chart(
@@ -76,7 +76,7 @@ class ChartPlot(Plot):
         self._note = None
         if ACCURACIES[0] in chart.series:
             anchors = [(0, 1), (0, 1)]
-            self._note = pg.InfLineLabel(self.joined, "Held-out labels\njoin the training", position=0, anchors=anchors)
+            self._note = pg.InfLineLabel(self.joined, "Held-out\nlabels join", position=0, anchors=anchors)
         self.restyle()
 
     def restyle(self) -> None:
@@ -125,7 +125,7 @@ def _log_ticks(low: float, high: float, size: float) -> list[tuple[float, list[f
     low, high = np.clip((low, high), -30, 30)
     for leads in ((1,), (1, 3), (1, 2, 5), range(1, 10)):
         places = np.add.outer(np.arange(np.floor(low), high), np.log10(leads)).ravel()
-        if len(inside := places[(low <= places) & (places <= high)]) >= 3:
+        if len(inside := places[(low <= places) & (places <= high)]) >= 4:
             return [(1, inside.tolist())]
     return [(1, np.linspace(low, high, 5)[1:-1].tolist())]
 

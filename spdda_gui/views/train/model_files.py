@@ -40,7 +40,11 @@ class ModelFiles(QObject):
 
     def _adopt(self, path: Path, model: "Model") -> None:
         session = self._session
-        session.edit("Add a model’s classes", adopt_model(session.project, model, path.stem))
+        project = adopt_model(session.project, model, path.stem)
+        if project.classes == session.project.classes:
+            session.update(project)
+        else:
+            session.edit("Add a model’s classes", project)
         session.choose_run(session.project.runs[-1].id)
         session.noticed.emit(f"Opened {path.name}. Classify maps scenes with it.")
 

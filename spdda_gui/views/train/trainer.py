@@ -64,7 +64,8 @@ class Trainer(Follower):
         opened = {entry: session.scene(entry) for entry in project.scenes}
         work = partial(_train, project, opened, session.jobs.relay(self._advance))
         self._task = session.jobs.start("Training", work, self._keep)
-        session.changed.emit()
+        session.step_wanted.emit("Train")
+        self._refresh_if_visible()
 
     def _advance(self, update: "Update | None") -> None:
         self.latest = update
