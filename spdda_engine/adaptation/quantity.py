@@ -41,7 +41,10 @@ def _verdicts(lines: Sequence[Line], centres: Floats, spectrum: Floats) -> set[Q
     for line in lines:
         inside = np.abs(centres - line.centre) <= line.widest / 2
         shoulder = np.interp(line.shoulders, centres, spectrum).mean()
-        resolved = inside.any() and centres[0] <= line.shoulders[0] and line.centre + line.widest < centres[-1]
+        below, above = (
+            np.count_nonzero(np.abs(centres - line.centre - side * line.widest) < line.widest / 2) for side in (-1, 1)
+        )
+        resolved = inside.any() and below and above and centres[0] <= line.shoulders[0]
         if resolved and shoulder > DARKEST_SHOULDER * np.percentile(spectrum, 95):
             floor = spectrum[inside].min() / shoulder
             verdicts.add(

@@ -19,6 +19,6 @@ class ClassMap:
     notes: tuple[str, ...] = ()  # what the user should know of how it was made
 
     def counts(self) -> dict[LabelClass, int]:
-        ids, pixels = np.unique(self.ids, return_counts=True)
-        found = dict(zip(ids.tolist(), pixels.tolist(), strict=True))
-        return {entry: found.get(entry.id, 0) for entry in self.classes}
+        strips = np.array_split(self.ids, 1 + self.ids.size // 2**20)  # counting widens each id to 8 bytes
+        pixels = np.sum([np.bincount(strip[strip > 0], minlength=2**16) for strip in strips], axis=0)
+        return {entry: int(pixels[entry.id]) for entry in self.classes}

@@ -8,15 +8,14 @@ import torch
 
 from spdda_engine.arrays import Array, Integers
 from spdda_engine.bundle import Model
-from spdda_engine.devices import CORES, cpu_threads
+from spdda_engine.devices import CORES
 from spdda_engine.labels.class_map import ClassMap
 from spdda_engine.mapping.cautions import cautions
 from spdda_engine.mapping.mapper import Mapper
-from spdda_engine.model.classifier import HALO
 from spdda_engine.progress import UNWATCHED, Job
 from spdda_engine.scene.bands import Bands
 from spdda_engine.scene.scene import Scene
-from spdda_engine.scene.tiles import Window, ahead, computed_scene, grown, parts, windows
+from spdda_engine.scene.tiles import ahead, computed_scene, windows
 from spdda_engine.training.settings import DeviceName
 
 TILE = (192, 160)
@@ -45,29 +44,14 @@ def classify(
     model: Model, scene: Scene, *, device: DeviceName = "auto", job: Job = UNWATCHED, tile: tuple[int, int] = TILE
 ) -> Prediction:
     """The map keeps the class ids of the training labels, and is 0 where the scene has no data."""
-    with cpu_threads(1):
-        mapper = Mapper(model, scene, device)
-    class_ids = np.array([entry.id for entry in model.card.classes])
-    ids = np.zeros(scene.grid.shape, np.min_scalar_type(class_ids.max()))
-    confidence, unknown = np.zeros((2, *scene.grid.shape), np.uint8)
-
-    @cpu_threads(1)  # each core takes whole strips, so one reads while another computes
-    def map_strip(strip: Window) -> None:
-        rows, span = strip
-        feed = mapper.feed.preloaded(grown(rows, HALO), grown(span, HALO))
-        for cols in parts(span, tile[1]):
-            if not job.stop.is_set() and (verdict := mapper.verdict(feed, rows, cols)):
-                best, winner = verdict.probabilities.max(dim=0)
-                ids[rows, cols] = class_ids[winner.numpy()] * verdict.has_data.numpy()
-                for layer, values in ((confidence, best), (unknown, verdict.strangeness)):
-                    layer[rows, cols] = ((100 * values).round().clamp(1, 255) * verdict.has_data).numpy()
-
-    workers = min(CORES, MOST_WORKERS)
+    mapper, workers = Mapper(model, scene, device), min(CORES, MOST_WORKERS)
     rounds = -(-scene.grid.rows // (tile[0] * workers))
     strips = windows(scene.grid, -(-scene.grid.rows // (rounds * workers)), STRIP_COLUMNS)
-    with closing(ahead(map_strip, strips, workers)) as finished:
-        for _ in job.track("Classifying", strips):
-            next(finished)
+    ids, confidence, unknown = layers = mapper.blank_layers(scene.grid.shape)
+    with closing(ahead(lambda strip: mapper.strip(strip, tile[1], job.stop), strips, workers)) as finished:
+        for strip in job.track("Classifying", strips):
+            for layer, part in zip(layers, next(finished), strict=True):
+                layer[strip] = part
     job.check()  # the last strips may have been cut short
     notes = (*cautions(model.card.pixel_metres, scene, mapper.feed.match), unknown_line(scene.name, unknown))
     files = (*scene.files, *model.files)

@@ -1,6 +1,5 @@
 """What the generators share: SDM's scores and CASM's deviations turn source patches into extended ones."""
 
-import math
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
@@ -30,7 +29,7 @@ class Extended(NamedTuple):
 class Generator(nn.Module, ABC):
     halo: int  # how far from a pixel `encode` looks
     styles: int
-    least_share: float  # of the bands, that the mask keeps in training
+    contrast = 1.0  # what SSCOM multiplies the patches by
 
     def __init__(self, bands: int, casm: bool) -> None:
         super().__init__()
@@ -38,8 +37,7 @@ class Generator(nn.Module, ABC):
         self.scorer = BandScorer(bands)
 
     def draw(self, patches: int, dice: Dice) -> Draw:
-        fewest = min(math.ceil(self.least_share * self.bands), self.bands - 1)
-        return Draw(dice.integers(fewest, self.bands), dice.normal(patches, self.styles))
+        return Draw(self.draw_keep(dice), dice.normal(patches, self.styles))
 
     def forward(self, source: Tensor, draw: Draw) -> Extended:
         features = self.encode(source, draw)
@@ -48,6 +46,10 @@ class Generator(nn.Module, ABC):
     def score(self, features: Tensor) -> Tensor:
         scores: Tensor = self.scorer(features)
         return scores
+
+    @abstractmethod
+    def draw_keep(self, dice: Dice) -> Tensor:
+        """K, for one batch."""
 
     @abstractmethod
     def encode(self, source: Tensor, draw: Draw) -> Tensor:

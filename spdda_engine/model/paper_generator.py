@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 
 from spdda_engine.model import casm, sdm
+from spdda_engine.model.dice import Dice
 from spdda_engine.model.generator import Draw, Extended, Generator
 from spdda_engine.model.layers import per_patch
 
@@ -15,11 +16,13 @@ class PaperGenerator(Generator):
 
     halo = 2 * BLOCKS + 2
     styles = 0
-    least_share = 0.5
 
     def __init__(self, bands: int, casm: bool) -> None:
         super().__init__(bands, casm)
         self.encoder = sdm.encoder(bands, WIDTH, BLOCKS, kernel=3, outputs=bands)
+
+    def draw_keep(self, dice: Dice) -> Tensor:
+        return dice.integers((self.bands + 1) // 2, self.bands)
 
     def encode(self, source: Tensor, draw: Draw) -> Tensor:
         features: Tensor = self.encoder(source)

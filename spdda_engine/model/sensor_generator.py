@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from spdda_engine.model import casm, sdm
 from spdda_engine.model.curves import CURVES, smooth_curves
+from spdda_engine.model.dice import Dice
 from spdda_engine.model.filling import fill_bands, principal_spectra
 from spdda_engine.model.generator import Draw, Extended, Generator
 from spdda_engine.model.layers import per_patch
@@ -17,7 +18,7 @@ GAIN, HAZE, SHIFT_NM = 0.01, 0.005, 2.0
 LEARNT = 1.0  # how far the encoder may move an error from its random value, in deviations
 RADIUS, WIDEST = 3, 0.7  # of the kernels, in band spacings
 MASK_SCALE_NM, MASK_CHANCE = 300.0, 3.0
-LEAST = 0.9
+MOST_MASKED, MASK_SKEW = 2 / 3, 6
 ERRORS = 2 * CURVES + 1
 
 
@@ -27,7 +28,6 @@ class SensorGenerator(Generator):
 
     halo = 0
     styles = ERRORS + CURVES + 1
-    least_share = property(lambda s: LEAST)
     curves: Tensor
     ranges: Tensor
     slope: Tensor
@@ -38,6 +38,7 @@ class SensorGenerator(Generator):
     def __init__(self, wavelengths: Tensor, library: Tensor, casm: bool) -> None:
         bands = len(wavelengths)
         super().__init__(bands, casm)
+        self.contrast = 2 * bands**0.5  # at unit length the values are so small that SSIM finds all patches alike
         self.encoder = sdm.encoder(bands, WIDTH, blocks=1, kernel=1, outputs=ERRORS)
         self.width_from_sigma = nn.Parameter(torch.tensor([0.5, -0.5]))
         neighbours = F.pad(wavelengths, (RADIUS, RADIUS), value=-1e6).unfold(0, 2 * RADIUS + 1, 1)
@@ -55,6 +56,10 @@ class SensorGenerator(Generator):
         features, shared = self.encode(source, draw).view_as(stacks), Draw(draw.keep, draw.style[::sharing])
         extended = self.mix(stacks, features, self.score(features), casm.row_deviations(features), shared)
         return extended._replace(patches=extended.patches.view_as(source), source=source)
+
+    def draw_keep(self, dice: Dice) -> Tensor:
+        """Mostly nearly all: a classifier that is often denied its bands stops using the fine ones."""
+        return self.bands - 1 - (MOST_MASKED * (self.bands - 1) * dice.uniform() ** MASK_SKEW).long()
 
     def encode(self, source: Tensor, draw: Draw) -> Tensor:
         chosen = self.encoder((source - self.typical) * (4 * self.bands**0.5)).tanh()

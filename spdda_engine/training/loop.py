@@ -29,7 +29,7 @@ VALIDATED_SHARE = 0.6  # of the steps
 CHECKS, LONGEST_UNCHECKED = 16, 100
 QUICK_CHECK, VALIDATION_BATCH = 500, 128  # patches
 WARM_UP = 0.1
-LEAST_TRUST = 0.3  # a few held-out regions can be unlucky
+LEAST_TRUST = 0.7  # a few held-out regions can be unlucky
 RARE_CLASS = 50  # balancing treats a class as this much larger, or a few pixels would claim all that is strange
 REPORT_SECONDS = 0.2
 

@@ -55,14 +55,17 @@ class Learner:
         losses["contrastive"] = supervised_contrastive(projections, labels.repeat(len(outputs)))
         objective += self.recipe.contrastive_weight * losses["contrastive"]
         if self.generator:
-            losses |= self._realism(source, extended, progress)
+            losses |= self._realism(source, extended, self.generator.contrast, progress)
             self._generator_objective(losses).backward(inputs=list(self.generator.parameters()), retain_graph=True)
         objective.backward(inputs=list(self.classifier.parameters()))
         return losses
 
-    def _realism(self, source: Tensor, extended: Extended, progress: float) -> dict[str, Tensor]:
-        fidelity = sscom.spatial_fidelity(source.mean(dim=-1), extended.patches.sum(dim=-1).float() / extended.channels)
-        continuity = sscom.spectral_continuity(extended.patches, extended.channels)
+    def _realism(self, source: Tensor, extended: Extended, contrast: float, progress: float) -> dict[str, Tensor]:
+        patches = extended.patches if contrast == 1 else contrast * extended.patches
+        fidelity = sscom.spatial_fidelity(
+            contrast * source.mean(dim=-1), patches.sum(dim=-1).float() / extended.channels
+        )
+        continuity = sscom.spectral_continuity(patches, extended.channels)
         weight = self._weight(fidelity.detach(), continuity.detach(), progress)
         return {"spatial_fidelity": fidelity, "spectral_continuity": continuity, "lambda": weight}
 
