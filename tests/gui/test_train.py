@@ -217,3 +217,29 @@ def test_targets_that_do_not_fit_are_named_first_and_do_not_block_training(user,
     user.press("F5")
     user.wait()
     assert (len(session.project.runs), user.messages) == (1, [])
+
+
+def test_labels_on_several_scenes_train_together(user, session, labelled):
+    project, (source, target) = session.project, session.project.scenes
+    project = edits.change_scene(project, source.id, regions=source.regions[:4])
+    soil = tuple(replace(region, role="training") for region in target.regions[4:])
+    session.update(with_steps(edits.change_scene(project, target.id, regions=soil), 2))
+    user.press("F5")
+    user.wait()
+    assert [entry.name for entry in latest_model(session).card.classes] == ["Water", "Forest", "Soil"]
+
+
+def test_the_paper_recipe_on_scenes_without_wavelengths(user, session, labelled, tmp_path):
+    bare = [
+        replace(entry, path=write_scene(tmp_path / f"bare {entry.name}.hdr", state_wavelengths=False))
+        for entry in session.project.scenes
+    ]
+    session.replace_project(with_steps(replace(session.project, scenes=tuple(bare)), 2, recipe="paper"))
+    chart = user.go_to("Train").planning.chart
+    assert sorted(np.concatenate(list(chart.uses["target"].values()))) == list(range(1, len(WAVELENGTHS) + 1))
+    user.press("F5")
+    user.wait()
+    view = user.go_to("Augmentation")
+    assert len(view.workings.kernel.curves[0].y) == 21
+    assert "Target: target" in names(view.spectra.plot)
+    assert "band for band" in user.go_to("Classify").mapper.notes.text()

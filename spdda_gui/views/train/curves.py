@@ -123,7 +123,7 @@ def _series(curves: Curves, key: str, width: int) -> tuple[Floats, Floats]:
 def _log_ticks(low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
     """Round values, where pyqtgraph's logarithmic axis would crowd in nine to a decade."""
     low, high = np.clip((low, high), -30, 30)
-    for leads in ((1,), (1, 3), (1, 2, 5), range(1, 10)):
+    for leads in ((1,), (1, 3), (1, 2, 5), (1, 1.5, 2, 3, 5, 7)):
         places = np.add.outer(np.arange(np.floor(low), high), np.log10(leads)).ravel()
         if len(inside := places[(low <= places) & (places <= high)]) >= 4:
             return [(1, inside.tolist())]
