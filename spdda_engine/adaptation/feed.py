@@ -12,7 +12,7 @@ from spdda_engine.adaptation.matching import Match, ModelBands, match_bands
 from spdda_engine.arrays import Array, Integers
 from spdda_engine.errors import SpddaError
 from spdda_engine.model.filling import fill_bands, principal_spectra
-from spdda_engine.scene.scene import Scene
+from spdda_engine.scene.scene import Reader, Scene
 
 SAMPLE_SIZE = 1500
 
@@ -27,6 +27,7 @@ class Feed:
     scene: Scene
     match: Match
     matrix: Tensor  # resampling, calibration and the filling of missing bands, in one product
+    reader: Reader
 
     @classmethod
     def of(cls, scene: Scene, bands: ModelBands, library: Tensor | None = None, calibrate: bool = False) -> "Feed":
@@ -34,7 +35,7 @@ class Feed:
         if not len(scene.sample):
             raise SpddaError(f"{scene.name} has no pixel with data. Check its nodata value, or choose another scene.")
         match = match_bands(scene, bands)
-        feed = cls(scene, match, torch.from_numpy(match.matrix))
+        feed = cls(scene, match, torch.from_numpy(match.matrix), scene.read_stored)
         if library is None:
             return feed
         matrix, covered = feed.matrix.clone(), torch.from_numpy(match.covered)
@@ -58,13 +59,13 @@ class Feed:
             top, left = rows.start - down.min(), cols.start - across.min()
             return stored[top : top + rows.stop - rows.start, left : left + cols.stop - cols.start]
 
-        return replace(self, scene=replace(self.scene, reader=reader))
+        return replace(self, reader=reader)
 
     def read(self, rows: range, cols: range) -> Tile:
         """The ranges may reach beyond the scene."""
         down, across = self._within(rows, cols)
-        values = torch.from_numpy(self.scene.read(_span(down), _span(across), self.match.bands).values)
-        spectra = values @ self.matrix
+        stored = self.reader(_span(down), _span(across), self.match.bands)
+        spectra = torch.from_numpy(self.scene.decode(stored, self.match.bands).values) @ self.matrix
         if spectra.shape[:2] != (len(down), len(across)):
             spectra = spectra[torch.from_numpy(down - down.min())[:, None], torch.from_numpy(across - across.min())]
         return _at_unit_length(spectra)

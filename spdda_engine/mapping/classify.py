@@ -18,7 +18,7 @@ from spdda_engine.scene.scene import Scene
 from spdda_engine.scene.tiles import ahead, computed_scene, windows
 from spdda_engine.training.settings import DeviceName
 
-TILE = (192, 160)
+TILE = (192, 96)
 STRIP_COLUMNS, MOST_WORKERS = 2048, 6  # files are read in strips of tiles, one for each worker
 UNKNOWN_ABOVE = 100
 

@@ -65,7 +65,7 @@ class Scene:
     def read(self, rows: slice = ALL, cols: slice = ALL, bands: Integers | None = None) -> Pixels:
         """Scaled values, and which pixels have data. The usable bands by default."""
         bands = self.usable if bands is None else bands
-        return self._decode(self.read_stored(rows, cols, bands), bands)
+        return self.decode(self.read_stored(rows, cols, bands), bands)
 
     @cached_property
     def usable(self) -> Integers:
@@ -76,7 +76,7 @@ class Scene:
     @cached_property
     def sample(self) -> Floats:
         """Some thousands of spectra from all over the scene, on the usable bands."""
-        values, valid = self._decode(self._stored_sample[:, self.usable], self.usable)
+        values, valid = self.decode(self._stored_sample[:, self.usable], self.usable)
         return values[valid]
 
     @property
@@ -126,7 +126,7 @@ class Scene:
                 missing |= stored == (int(fill) if fill % 1 == 0 else fill)  # a float would widen whole numbers
         return missing
 
-    def _decode(self, stored: Array, bands: Integers) -> Pixels:
+    def decode(self, stored: Array, bands: Integers) -> Pixels:
         missing = self._missing(stored)
         valid = np.asarray(stored.any(axis=-1))
         if self.nodata and not valid.all() and self._survey[1] < RARE:

@@ -43,7 +43,7 @@ def test_pixels_without_data_are_0_and_spoil_no_neighbour(model):
     cube = cube_of(ids)
     cube[:20], cube[30, 30], cube[31, 31], cube[32, 32] = np.nan, np.inf, 0, -9999
     cube[40, 40, 3] = np.nan  # one band alone is bridged
-    prediction = classify(model, replace(Scene.from_array(cube, WAVELENGTHS), nodata=-9999), tile=(10, 48))
+    prediction = classify(model, replace(Scene.from_array(cube, WAVELENGTHS), nodata=-9999), tile=(10, 16))
     ids[:20] = ids[30, 30] = ids[31, 31] = ids[32, 32] = 0
     assert np.array_equal(prediction.ids, ids)
     assert np.array_equal(prediction.confidence > 0, ids > 0)
