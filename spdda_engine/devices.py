@@ -47,6 +47,13 @@ def cpu_threads(count: int) -> Iterator[None]:
         torch.set_flush_denormal(False)
 
 
+def halved(size: int, least: int) -> int:
+    """The next size to try, once a batch or a tile has not fitted on the GPU."""
+    if size // 2 < least:
+        raise SpddaError("The GPU has run out of memory. Close other programs that use it, or use the CPU.")
+    return size // 2
+
+
 def has_bfloat16(device: torch.device) -> bool:
     """In hardware. Emulated, it is slower than float32."""
     if device.type == "cuda":

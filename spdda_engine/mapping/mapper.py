@@ -10,7 +10,7 @@ from torch import Tensor
 from spdda_engine.adaptation.feed import Feed
 from spdda_engine.arrays import Integers
 from spdda_engine.bundle import Model
-from spdda_engine.devices import choose_device, cpu_threads
+from spdda_engine.devices import choose_device, cpu_threads, halved
 from spdda_engine.mapping.familiarity import Familiarity
 from spdda_engine.model.classifier import HALO
 from spdda_engine.model.layers import crop
@@ -68,8 +68,19 @@ class Mapper:
         has_data = crop(lengths, HALO)[0, ..., 0] > 0
         if not has_data.any():
             return None
-        spectra = spectra.to(self.device)
-        votes, strangeness = self.classifier.probabilities(spectra)[0], crop(self.familiarity(spectra), HALO)[0]
+        votes, strangeness = self._judge(spectra)
         # A network is surest of all far from what it knows, so there its vote gives way to even odds.
         weight = self.trust / (1 + DOUBT * (strangeness - FAMILIAR).clamp(0, 100))
-        return Verdict(torch.addcmul((1 - weight) / len(votes), votes, weight).cpu(), strangeness.cpu(), has_data)
+        return Verdict(torch.addcmul((1 - weight) / len(votes), votes, weight), strangeness, has_data)
+
+    def _judge(self, tile: Tensor) -> tuple[Tensor, Tensor]:
+        """The classifier's votes and the strangeness. A tile that the GPU has no room for is done in halves."""
+        try:
+            spectra = tile.to(self.device)
+            return self.classifier.probabilities(spectra)[0].cpu(), crop(self.familiarity(spectra), HALO)[0].cpu()
+        except torch.OutOfMemoryError:
+            middle = HALO + halved(tile.shape[1] - 2 * HALO, least=1)
+        votes, strangeness = zip(
+            self._judge(tile[:, : middle + HALO]), self._judge(tile[:, middle - HALO :]), strict=True
+        )
+        return torch.cat(votes, dim=1), torch.cat(strangeness)

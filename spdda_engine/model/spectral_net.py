@@ -51,7 +51,7 @@ class SpectralNet(Classifier):
         hidden = F.linear(shapes, self.hidden.weight @ self.whitening.T, self.hidden.bias).relu_()
         votes = bands_first(self.classes(hidden)).contiguous().softmax(dim=1)
         guides = bands_first(shapes @ self.guide).contiguous()
-        # A pixel without data is all zeros, which no neighbour resembles.
+        # A pixel without data is all zeros, which no neighbour resembles, so it has no say.
         for reach in REACHES:
             for axis in (2, 3):
                 votes, guides = self._smooth(votes, guides, axis, reach)

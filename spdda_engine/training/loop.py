@@ -15,7 +15,7 @@ from torch import Tensor
 
 from spdda_engine.assessment.scores import Scores, confusion_matrix
 from spdda_engine.bundle import Model, Outcome
-from spdda_engine.devices import CPU
+from spdda_engine.devices import CPU, halved
 from spdda_engine.errors import SpddaError, Stopped
 from spdda_engine.model.dice import Dice
 from spdda_engine.progress import Job, Progress
@@ -27,7 +27,7 @@ from spdda_engine.training.step import Learner
 
 VALIDATED_SHARE = 0.6  # of the steps
 CHECKS, LONGEST_UNCHECKED = 16, 100
-QUICK_CHECK, VALIDATION_BATCH = 500, 128  # patches
+QUICK_CHECK = 500  # patches
 WARM_UP = 0.1
 LEAST_TRUST = 0.7  # a few held-out regions can be unlucky
 RARE_CLASS = 50  # balancing treats a class as this much larger, or a few pixels would claim all that is strange
@@ -60,7 +60,7 @@ class Loop:
         self.validated_steps = math.ceil(VALIDATED_SHARE * self.steps) if len(held_out) else 0
         self.losses = torch.empty(self.steps, len(LOSSES), device=device)
         self.checks: list[tuple[int, float, float]] = []
-        self.step, self.seconds, self.checking_seconds = 0, 0.0, 0.0
+        self.step, self.patches_seen, self.seconds, self.checking_seconds = 0, 0, 0.0, 0.0
         self.latest: Model | None = None
         self.best: tuple[float, Model] | None = None
         self.validated = Outcome()
@@ -115,10 +115,18 @@ class Loop:
             yield from batches
 
     def _learn(self, chosen: Tensor, rate: float) -> None:
-        patches = self.samples.patches(chosen, self.recipe.side, flips=self.dice.uniform(len(chosen), 2) < 0.5)
-        labels = self.samples.classes[chosen]
-        self.losses[self.step] = self.learner.learn(self.perturb(patches), labels, rate, self.step / self.steps)
-        self.step += 1
+        """A batch that the GPU has no room for is halved, for good."""
+        while True:
+            chosen = chosen[: self.batch_size]
+            try:
+                patches = self.samples.patches(chosen, self.recipe.side, flips=self.dice.uniform(len(chosen), 2) < 0.5)
+                labels = self.samples.classes[chosen]
+                self.losses[self.step] = self.learner.learn(self.perturb(patches), labels, rate, self.step / self.steps)
+                break
+            except torch.OutOfMemoryError:
+                self.learner.networks.zero_grad()
+                self.batch_size = halved(self.batch_size, least=2)
+        self.step, self.patches_seen = self.step + 1, self.patches_seen + len(chosen)
 
     def _check(self) -> None:
         self._curves()  # waits for the device, so that the steps' time is not counted here
@@ -142,7 +150,7 @@ class Loop:
     @torch.no_grad()
     def _validate(self, model: Model, chosen: Tensor) -> tuple[Scores, float]:
         """The scores, and the classifier's mean confidence."""
-        batches = (self.samples.patches(batch) for batch in chosen.split(VALIDATION_BATCH))
+        batches = (self.samples.patches(batch) for batch in chosen.split(self.batch_size))
         votes = torch.cat([model.classifier.probabilities(patches).flatten(1) for patches in batches]).cpu().numpy()
         truth, weights = (column[chosen].cpu().numpy() for column in (self.samples.classes, self.samples.weights))
         confusion = confusion_matrix(truth, votes.argmax(axis=1), len(model.card.classes), weights)
@@ -158,7 +166,9 @@ class Loop:
         return curves
 
     def _snapshot(self) -> Model:
-        card = self.model.card.model_copy(update={"outcome": Outcome(steps=self.step)})
+        card = self.model.card.model_copy(
+            update={"outcome": Outcome(steps=self.step, epochs=self.patches_seen / len(self.samples.classes))}
+        )
         return replace(self.model.copy_to(CPU), card=card)
 
     def _result(self) -> Model:
@@ -169,10 +179,10 @@ class Loop:
         validated = set(self.samples.classes[self.held_out].tolist())
         outcome = Outcome(
             steps=model.card.outcome.steps,
-            epochs=model.card.outcome.steps * self.batch_size / len(self.samples.classes),
+            epochs=model.card.outcome.epochs,
             stopped=self.step < self.steps,
             seconds=self.seconds,
-            patches_per_s=self.step * self.batch_size / (self.seconds - self.checking_seconds),
+            patches_per_s=self.patches_seen / (self.seconds - self.checking_seconds),
             validation=self.validated.validation,
             trust=self.validated.trust,
             not_validated=tuple(entry.id for n, entry in enumerate(model.card.classes) if n not in validated),

@@ -19,8 +19,9 @@ from spdda_engine.scene.scene import Scene
 from spdda_engine.training.samples import gather_samples
 from spdda_engine.training.tuning import Pool, as_patches, tune
 
-REMEMBERED = 1.5  # the weight of the source's examples against the new labels, in a class that has both
-KEPT = 0.3  # the weight of the present map, in a class without new labels
+# Against 1 for a class's new labels, which must win where they contradict what the model knew:
+REMEMBERED = 0.1  # the weight of the source's examples
+KEPT = 0.1  # the weight of the present map, in a class without new labels
 MOST_PATCHES, KEPT_EXAMPLES = 2000, 200
 
 
@@ -44,7 +45,7 @@ def refine(model: Model, scene: Scene, labels: ClassMap, *, seed: int = 0, job: 
             mapped = model.classifier(unlabelled, unlabelled.shape[-1])[0].argmax(dim=1)
         pools = [
             Pool(samples.patches(new, unlabelled.shape[1]), samples.classes[new], torch.ones(len(classes))),
-            Pool(as_patches(model, model.examples), model.example_classes, torch.where(taught, REMEMBERED, 1.0)),
+            Pool(as_patches(model, model.examples), model.example_classes, torch.full((len(classes),), REMEMBERED)),
             Pool(unlabelled, mapped, torch.where(taught, 0.0, KEPT)),
         ]
         classifier = tune(model, feed.match.covered, pools, seed, job)

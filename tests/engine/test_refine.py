@@ -31,6 +31,13 @@ def test_a_few_labels_correct_a_known_class(model):
     assert (classify(refined, scene).ids == truth).mean() > 0.98
 
 
+def test_a_correction_that_contradicts_the_source_spreads(model):
+    ids = field_ids(seed=3)
+    scene = scene_of(ids)
+    refined = refine(model, scene, labels_of(scene, a_few(ids, 1) * 3))
+    assert (classify(refined, scene).ids == np.where(ids == 1, 3, ids)).mean() > 0.95
+
+
 def test_classes_meet_by_name_and_a_new_one_gets_a_free_id(source):
     from spdda_engine import Settings, train
 
