@@ -38,7 +38,7 @@ class SensorGenerator(Generator):
     def __init__(self, wavelengths: Tensor, library: Tensor, casm: bool) -> None:
         bands = len(wavelengths)
         super().__init__(bands, casm)
-        self.contrast = 2 * bands**0.5  # at unit length the values are so small that SSIM finds all patches alike
+        self.contrast = bands**0.5  # at unit length the values are so small that SSIM finds all patches alike
         self.encoder = sdm.encoder(bands, WIDTH, blocks=1, kernel=1, outputs=ERRORS)
         self.width_from_sigma = nn.Parameter(torch.tensor([0.5, -0.5]))
         neighbours = F.pad(wavelengths, (RADIUS, RADIUS), value=-1e6).unfold(0, 2 * RADIUS + 1, 1)

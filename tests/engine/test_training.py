@@ -22,7 +22,7 @@ def test_training_learns_and_records_its_curves(model):
     assert model.card.outcome.validation.oa > 0.95
     assert model.curves.losses.shape == (60, 7)
     assert np.isfinite(model.curves.losses).all()
-    assert 0 < model.curves["lambda"].min() < model.curves["lambda"].max() < 2
+    assert 0 <= model.curves["lambda"].min() < 0.9 < 1 < model.curves["lambda"].max() < 2
 
 
 def test_the_paper_recipe_learns_to_be_faithful(paper_model):
