@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from spdda_engine.cli import assessing, describing, mapping, run, study, training
+from spdda_engine.cli import assessing, demo, describing, mapping, run, study, training
 from spdda_engine.cli.terminal import tell
 from spdda_engine.errors import ChoiceNeeded, SpddaError, Stopped
 
@@ -22,6 +22,7 @@ for command in (describing.info, training.train, training.refine, mapping.classi
 for judging in (assessing.assess, assessing.areas, assessing.sample):
     app.command()(judging)
 app.command()(run.run)
+app.command()(demo.demo)
 app.add_typer(study.app, name="study")
 
 
