@@ -1,16 +1,29 @@
 """The commands that run a model over a scene: classify and augment."""
 
+import sys
 import time
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 import spdda_engine as engine
 from spdda_engine.cli.options import Device, Json, ModelFile, Overwrite, SceneFile, Seed, Variable, Wavelengths
 from spdda_engine.cli.terminal import answer, tell, watched
-from spdda_engine.errors import SpddaError
+
+if TYPE_CHECKING:
+    from spdda_engine.mapping.batch import Batch
+
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Work on the Dask cluster of this scheduler, such as tcp://HOST:8786.")
+]
+
+
+def _layer(description: str) -> Any:
+    panel = "Layers, as .tif or .img; in a folder of maps, each scene's is NAME_FILE"
+    return Option(metavar="FILE", help=description, rich_help_panel=panel)
 
 
 def _cleanup(metavar: str, description: str) -> Any:
@@ -20,9 +33,11 @@ def _cleanup(metavar: str, description: str) -> Any:
 
 def classify(
     model_path: ModelFile,
-    paths: Annotated[list[Path], Argument(metavar="SCENE...", help="The scenes to map.")],
+    paths: Annotated[list[Path], Argument(metavar="SCENE...", help="The scenes to map, or folders of them.")],
     out: Annotated[Path, Option(help="The map: .tif, .img, .gpkg or .png. For several scenes, a folder.")],
-    confidence: Annotated[Path | None, Option(help="Also write the chosen class's probability, in percent.")] = None,
+    confidence: Annotated[Path | None, _layer("The chosen class's probability, in percent.")] = None,
+    unknown: Annotated[Path | None, _layer("The distance from the training data. Above 100 is unknown ground.")] = None,
+    probabilities: Annotated[Path | None, _layer("A band for each class, from 0 to 1.")] = None,
     min_confidence: Annotated[int, _cleanup("PERCENT", "Leave pixels of less confidence unclassified.")] = 0,
     majority: Annotated[int, _cleanup("SIDE", "A majority filter with a window of 3, 5, 7… pixels a side.")] = 1,
     min_pixels: Annotated[int, _cleanup("N", "Merge patches of fewer pixels into their largest neighbour.")] = 1,
@@ -30,58 +45,50 @@ def classify(
     variable: Variable = None,
     wavelengths: Wavelengths = None,
     device: Device = "auto",
+    scheduler: Scheduler = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
-    """Map scenes with a model."""
-    from spdda_engine.export.cubes import check_cube_output
-    from spdda_engine.export.maps import check_map_output
-    from spdda_engine.mapping.cautions import pixel_size_caution
-    from spdda_engine.mapping.cleanup import Cleanup, clean
+    """Map scenes with a model. Give a stopped command again, and it goes on after the last finished map."""
+    from spdda_engine.mapping.batch import classify_files
+    from spdda_engine.mapping.cleanup import Cleanup
+    from spdda_engine.mapping.delivery import Order
 
     began = time.perf_counter()
     cleanup = Cleanup(
         min_confidence=min_confidence, majority=majority, min_pixels=min_pixels, min_hectares=min_hectares
     )
-    scenes = [engine.open_scene(path, variable=variable, wavelengths=wavelengths) for path in paths]
-    maps = [out / f"{path.stem}_map.tif" for path in paths] if len(paths) > 1 or out.is_dir() else [out]
-    if len(set(maps)) < len(maps):
-        raise SpddaError("Two of the scenes have the same name, and so would their maps. Map them in separate runs.")
-    raw_maps = maps if cleanup == Cleanup() else [path.with_name(_raw_name(path)) for path in maps]
-    written = list(dict.fromkeys([*maps, *raw_maps]))
-    stems = [path.resolve().with_suffix("") for path in written]
-    if confidence and (len(maps) > 1 or confidence.resolve().with_suffix("") in stems):
-        raise SpddaError("--confidence takes one scene at a time, and needs a name of its own beside the map's.")
-    inputs = [model_path, *(file for scene in scenes for file in scene.files)]
-    for path in written:
-        check_map_output(path, overwrite=overwrite, inputs=inputs)
-    for scene in scenes:
-        cleanup.smallest_patch(scene.grid)
-    if confidence:
-        check_cube_output(confidence, overwrite=overwrite, inputs=inputs)
-
-    model = engine.load_model(model_path)
-    for scene, path, raw_path in zip(scenes, maps, raw_maps, strict=True):
-        early = pixel_size_caution(model.card.pixel_metres, scene)
-        tell([*scene.notes, *early])
-        with watched() as job:
-            prediction = engine.classify(model, scene, device=device, job=job)
-            notes = engine.save_map(prediction, raw_path, overwrite=overwrite, inputs=inputs, job=job)
-            if path != raw_path:
-                cleaned = clean(prediction, cleanup, prediction.confidence, job)
-                notes = engine.save_map(cleaned, path, overwrite=overwrite, inputs=inputs, job=job)
-            if confidence:
-                engine.save_cube(prediction.confidence_layer(), confidence, overwrite=overwrite, job=job)
-        tell(note for note in (*prediction.notes, *notes) if note not in early)
-    pixels, seconds = sum(scene.grid.rows * scene.grid.cols for scene in scenes), time.perf_counter() - began
-    result = {"pixels": pixels, "seconds": seconds, "maps": list(map(str, maps)), "raw_maps": list(map(str, raw_maps))}
-    answer(result, as_json, f"Classified {pixels:,} pixels in {seconds:.1f} s", *(f"Saved {path}" for path in written))
+    order = Order(out, confidence, unknown, probabilities, cleanup, variable, wavelengths, overwrite)
+    with watched() as job:
+        # Printed plainly, a note appears above the progress bar.
+        note = partial(print, file=sys.stderr)
+        batch = classify_files(model_path, paths, order, device=device, scheduler=scheduler, job=job, note=note)
+    _summarise(batch, time.perf_counter() - began, as_json)
 
 
-def _raw_name(path: Path) -> str:
-    """ENVI's header may be asked for as NAME.img.hdr."""
-    named = Path(path.stem) if path.suffix.lower() == ".hdr" else path
-    return f"{named.stem}_raw{path.name.removeprefix(named.stem)}"
+def _summarise(batch: "Batch", seconds: float, as_json: bool) -> None:
+    maps = [*batch.made, *batch.kept]
+    result = {
+        "pixels": batch.pixels,
+        "seconds": seconds,
+        "maps": [str(files["map"]) for files in maps],
+        "raw_maps": [str(files.get("raw", files["map"])) for files in maps],
+        "already_made": [str(files["map"]) for files in batch.kept],
+        "passed_over": list(map(str, batch.passed_over)),
+        "failures": [{"scene": str(scene), "error": error} for scene, error in batch.failures.items()],
+    }
+    answer(
+        result,
+        as_json,
+        f"Classified {batch.pixels:,} pixels in {seconds:.1f} s",
+        *(f"Saved {file}" for files in batch.made for file in files.values()),
+        *(f"Already made: {files['map']}" for files in batch.kept),
+        *(f"Not a scene: {file}" for file in batch.passed_over),
+    )
+    if batch.failures:
+        tell([f"{len(batch.failures)} of {len(batch.failures) + len(maps)} scenes could not be mapped:"])
+        tell(f"  {scene}: {error}" for scene, error in batch.failures.items())
+        raise Exit(1)
 
 
 def augment(

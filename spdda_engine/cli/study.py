@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Context, Option, Typer
 
+from spdda_engine.cli.mapping import Scheduler
 from spdda_engine.cli.options import ClassField, Device, Json, LabelsFile, Variable, Wavelengths, setting
 from spdda_engine.cli.terminal import answer, shown, tell, watched
 from spdda_engine.errors import Stopped
@@ -55,6 +56,7 @@ def pair(
     epochs: Length = None,
     batch_size: Annotated[int | None, setting("batch_size")] = None,
     device: Device = "auto",
+    scheduler: Scheduler = None,
     overwrite: Replace = False,
     as_json: Json = False,
 ) -> None:
@@ -70,7 +72,7 @@ def pair(
         wavelengths=target_wavelengths,
         class_field=target_class_field or class_field,
     )
-    tables = _conduct(Pair(known_side, unseen), plan, out, overwrite)
+    tables = _conduct(Pair(known_side, unseen), plan, out, scheduler, overwrite)
     answer(_in_json(tables), as_json, *shown(tables), f"Saved {out}")
 
 
@@ -86,6 +88,7 @@ def paper(
     epochs: Length = None,
     batch_size: Annotated[int | None, setting("batch_size")] = None,
     device: Device = "auto",
+    scheduler: Scheduler = None,
     overwrite: Replace = False,
     as_json: Json = False,
 ) -> None:
@@ -101,7 +104,7 @@ def paper(
         plan = Plan(
             _chosen(only) or (tuple(STUDIES) if benchmark.modules else ("comparison",)), settings, seeds, benchmark
         )
-        tables = _conduct(scenes, plan, out / benchmark.name, overwrite)
+        tables = _conduct(scenes, plan, out / benchmark.name, scheduler, overwrite)
         result[benchmark.name] = _in_json(tables)
         lines += [f"{benchmark.name}: {' to '.join(benchmark.scenes)}\n", *shown(tables)]
     if steps or epochs or batch_size:
@@ -113,13 +116,13 @@ def _chosen(only: Sequence[str] | None) -> tuple[StudyName, ...]:
     return tuple(study for study in STUDIES if study in (only or ()))
 
 
-def _conduct(scenes: "Pair", plan: Plan, out: Path, overwrite: bool) -> list[Table]:
+def _conduct(scenes: "Pair", plan: Plan, out: Path, scheduler: str | None, overwrite: bool) -> list[Table]:
     from spdda_engine.studies.conduct import conduct
 
     tell(note for side in (scenes.source, scenes.target) for note in side.open().notes + side.labels.notes)
     try:
         with watched() as job:
-            findings = conduct(scenes, plan, out, overwrite=overwrite, job=job)
+            findings = conduct(scenes, plan, out, overwrite=overwrite, scheduler=scheduler, job=job)
     except Stopped:
         tell([f"The finished runs are kept in {out}. Give the same command again to go on."])
         raise

@@ -1,5 +1,6 @@
 """Classifying a whole scene, in one dense pass over tiles."""
 
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 
@@ -11,15 +12,16 @@ from spdda_engine.bundle import Model
 from spdda_engine.devices import CORES
 from spdda_engine.labels.class_map import ClassMap
 from spdda_engine.mapping.cautions import cautions
-from spdda_engine.mapping.mapper import Mapper
+from spdda_engine.mapping.mapper import Layers, Mapper
 from spdda_engine.progress import UNWATCHED, Job
 from spdda_engine.scene.bands import Bands
+from spdda_engine.scene.grid import Grid
 from spdda_engine.scene.scene import Scene
-from spdda_engine.scene.tiles import ahead, computed_scene, windows
+from spdda_engine.scene.tiles import Window, ahead, computed_scene, windows
 from spdda_engine.training.settings import DeviceName
 
 TILE = (192, 96)
-STRIP_COLUMNS, MOST_WORKERS = 2048, 6  # files are read in strips of tiles, one for each worker
+STRIP_COLUMNS, WORKERS = 2048, min(CORES, 6)  # files are read in strips of tiles, one for each worker
 UNKNOWN_ABOVE = 100
 
 
@@ -44,15 +46,26 @@ def classify(
     model: Model, scene: Scene, *, device: DeviceName = "auto", job: Job = UNWATCHED, tile: tuple[int, int] = TILE
 ) -> Prediction:
     """The map keeps the class ids of the training labels, and is 0 where the scene has no data."""
-    mapper, workers = Mapper(model, scene, device), min(CORES, MOST_WORKERS)
-    rounds = -(-scene.grid.rows // (tile[0] * workers))
-    strips = windows(scene.grid, -(-scene.grid.rows // (rounds * workers)), STRIP_COLUMNS)
-    ids, confidence, unknown = layers = mapper.blank_layers(scene.grid.shape)
-    with closing(ahead(lambda strip: mapper.strip(strip, tile[1], job.stop), strips, workers)) as finished:
-        for strip in job.track("Classifying", strips):
-            for layer, part in zip(layers, next(finished), strict=True):
-                layer[strip] = part
+    mapper, strips = Mapper(model, scene, device), strips_of(scene.grid, tile[0])
+    with closing(ahead(lambda strip: mapper.strip(strip, tile[1], job.stop), strips, WORKERS)) as finished:
+        prediction = assemble(model, mapper, ((strip, next(finished)) for strip in job.track("Classifying", strips)))
     job.check()  # the last strips may have been cut short
+    return prediction
+
+
+def strips_of(grid: Grid, most_rows: int) -> list[Window]:
+    """As many for each worker."""
+    rounds = -(-grid.rows // (most_rows * WORKERS))
+    return windows(grid, -(-grid.rows // (rounds * WORKERS)), STRIP_COLUMNS)
+
+
+def assemble(model: Model, mapper: Mapper, strips: Iterable[tuple[Window, Layers]]) -> Prediction:
+    """The strips may come in any order."""
+    scene = mapper.feed.scene
+    ids, confidence, unknown = layers = mapper.blank_layers(scene.grid.shape)
+    for strip, parts in strips:
+        for layer, part in zip(layers, parts, strict=True):
+            layer[strip] = part
     notes = (*cautions(model.card.pixel_metres, scene, mapper.feed.match), unknown_line(scene.name, unknown))
     files = (*scene.files, *model.files)
     return Prediction(scene.grid, ids, model.card.classes, files, notes, confidence=confidence, unknown=unknown)
