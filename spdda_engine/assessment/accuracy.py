@@ -49,7 +49,8 @@ class Assessment:
     @property
     def pairing(self) -> dict[LabelClass, LabelClass | None]:
         """The map's class for each of the reference's."""
-        return {entry: dict(enumerate(self.class_map.classes)).get(row) for entry, row in self.row_of.items()}
+        mapped = self.class_map.classes
+        return {entry: mapped[row] if row < len(mapped) else None for entry, row in self.row_of.items()}
 
     @property
     def only_in_reference(self) -> tuple[LabelClass, ...]:

@@ -6,7 +6,7 @@ import os
 import platform
 import shlex
 import subprocess
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from importlib import metadata
 from importlib.resources import files
@@ -56,35 +56,38 @@ def save_report(
     overwrite: bool = False,
 ) -> None:
     """`commands` are the arguments of each `spdda` command that repeats the work, such as the card's."""
-    sources = [
-        review.assessment.class_map,
-        review.assessment.reference,
-        model,
-        review.comparison and review.comparison.verdicts,
-    ]
-    check_report_output(path, overwrite=overwrite, inputs=[file for one in sources if one for file in one.files])
+    first, both = review.assessment, review.comparison
+    inputs = both.verdicts.files if both else first.class_map.files + first.reference.files
+    check_report_output(path, overwrite=overwrite, inputs=inputs + (model.files if model else ()))
     with atomic(path) as draft:
         draft.write_bytes(report_html(review, model, commands).encode("utf-8", "replace"))
 
 
 def report_html(review: Review, model: "Model | None" = None, commands: Sequence[Sequence[str]] = ()) -> str:
-    first, both = review.assessment, review.comparison
-    maps = [
-        _figure(name_of(first.class_map, "Map"), first.class_map),
-        _figure("Errors", first.error_map(), sparse=True),
-    ]
-    if both:
-        second = both.second.class_map
-        maps += [
-            _figure(name_of(second, "Second map"), second),
-            _figure("Which map is right", both.verdicts, sparse=True),
-        ]
+    first = review.assessment
     training = None
     if model:
         from spdda_engine.assessment.training_report import describe_training
 
         training = describe_training(model, first.class_map)
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return _template().render(
+        map_name=name_of(first.class_map),
+        labels_name=name_of(first.reference, "the reference"),
+        grid=first.class_map.grid,
+        today=date.today().isoformat(),
+        review=review,
+        maps=_figures(review),
+        tables=review_tables(review),
+        columns_on_a_page=_columns_on_a_page,
+        training=training,
+        commands=[join(["spdda", *arguments]) for arguments in commands if arguments],
+        commands_make_map=any("classify" in arguments[:1] for arguments in commands),
+        versions={name: metadata.version(name) for name in LIBRARIES} | {"Python": platform.python_version()},
+    )
+
+
+def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(lambda name: (files("spdda_resources") / "report" / name).read_text("utf-8")),
         autoescape=True,
@@ -93,19 +96,16 @@ def report_html(review: Review, model: "Model | None" = None, commands: Sequence
         lstrip_blocks=True,
     )
     environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
-    return environment.get_template("report.html").render(
-        map_name=name_of(first.class_map),
-        labels_name=name_of(first.reference, "the reference"),
-        grid=first.class_map.grid,
-        today=date.today().isoformat(),
-        review=review,
-        maps=maps,
-        tables=review_tables(review),
-        columns_on_a_page=_columns_on_a_page,
-        training=training,
-        commands=[join(["spdda", *arguments]) for arguments in commands if arguments],
-        versions={name: metadata.version(name) for name in LIBRARIES} | {"Python": platform.python_version()},
-    )
+    return environment.get_template("report.html")
+
+
+def _figures(review: Review) -> Iterator[Figure]:
+    first = review.assessment
+    yield _figure(name_of(first.class_map, "Map"), first.class_map)
+    yield _figure("Errors", first.error_map(), sparse=True)
+    if both := review.comparison:
+        yield _figure(name_of(both.second.class_map, "Second map"), both.second.class_map)
+        yield _figure("Which map is right", both.verdicts, sparse=True)
 
 
 def _columns_on_a_page(rows: Sequence[Sequence[str]]) -> int:

@@ -26,10 +26,9 @@ def review(
     areas = class_areas(assessment.class_map, job)
     reason = why_no_intervals(assessment, sample, areas)
     estimates = estimate(assessment, sample, areas) if sample and not reason else None
-    notes = [*assessment.reference.notes, *assessment.notes]
-    notes += (
-        [f"Second map: {note}" for note in (*other.class_map.notes, *other.notes) if note not in notes] if other else []
-    )
+    notes = [*assessment.class_map.notes, *assessment.reference.notes, *assessment.notes]
+    if other:
+        notes += [f"Second map: {note}" for note in (*other.class_map.notes, *other.notes) if note not in notes]
     notes.append(
         reason or "The sample favours small classes, so quote the area-adjusted figures, not the plain counts."
     )

@@ -51,14 +51,12 @@ def save_sample(
     placed = None if grid.transform is None else apply(grid.transform, centres)
     with atomic(path, stale=stale) as draft:
         if path.suffix.lower() == ".csv":
-            for titles, points in (
-                (("x", "y"), placed),
-                (("longitude", "latitude"), longitudes_and_latitudes(grid, centres)),
-            ):
-                columns |= {} if points is None else dict(zip(titles, points.T.round(9), strict=True))
-            draft.write_bytes(
-                csv_bytes([list(columns), *zip(*(one.tolist() for one in columns.values()), strict=True)])
-            )
+            if placed is not None:
+                columns["x"], columns["y"] = placed.T.round(9)
+            if (degrees := longitudes_and_latitudes(grid, centres)) is not None:
+                columns["longitude"], columns["latitude"] = degrees.T.round(9)
+            rows = zip(*(column.tolist() for column in columns.values()), strict=True)
+            draft.write_bytes(csv_bytes([list(columns), *rows]))
         elif placed is None or grid.crs is None:
             raise SpddaError(f"A GeoPackage needs georeferencing, which {name_of(class_map)} lacks. Save a .csv.")
         else:

@@ -31,16 +31,10 @@ def review_tables(review: Review) -> list[Table]:
 
 def scores_table(*assessments: Assessment) -> Table:
     columns = ("Map", TEXT), *SCORE_COLUMNS, ("Assessed pixels", COUNT), ("Unclassified", COUNT), ("No data", COUNT)
-    rows = [
-        [
-            name_of(one.class_map),
-            *one.scores.model_dump().values(),
-            int(one.confusion.sum()),
-            one.unclassified,
-            one.unmapped,
-        ]
-        for one in assessments
-    ]
+    rows = []
+    for one in assessments:
+        pixels = int(one.confusion.sum()), one.unclassified, one.unmapped
+        rows.append([name_of(one.class_map), *one.scores.model_dump().values(), *pixels])
     return Table("scores", "Accuracy on the labelled pixels", columns, rows)
 
 

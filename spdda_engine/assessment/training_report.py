@@ -47,16 +47,13 @@ def describe_training(model: Model, class_map: ClassMap) -> TrainingReport:
         lines.append(f"Refined afterwards with labels on {', '.join(card.refined_on)}.")
     if not {entry.id for entry in class_map.classes if not is_unclassified(entry)} <= {one.id for one in card.classes}:
         lines.insert(0, "The map has classes that this model lacks, so it was made by another one.")
-    bands_line = f"The model works on {len(bands.centres)} bands, made from the source's {len(bands.source_centres)}"
-    bands_line += (
-        f", from {bands.centres[0]:.0f} to {bands.centres[-1]:.0f} nm."
-        if bands.has_wavelengths
-        else ", without wavelengths."
-    )
+    span = "without wavelengths"
+    if bands.has_wavelengths:
+        span = f"from {bands.centres[0]:.0f} to {bands.centres[-1]:.0f} nm"
     return TrainingReport(
         lines,
         _curves(model.curves) if model.curves.losses.size else None,
-        bands_line,
+        f"The model works on {len(bands.centres)} bands, made from the source's {len(bands.source_centres)}, {span}.",
         _bands(bands) if bands.has_wavelengths else None,
         [*([_realism(card.realism)] if card.realism else []), _settings(card.settings, card.outcome.steps)],
     )

@@ -37,13 +37,16 @@ def assess(
 ) -> None:
     """Score a map against reference labels. Those of a sample from `spdda sample` also give 95% intervals."""
     from spdda_engine.assessment.corrections import corrected_pairing
+    from spdda_engine.assessment.history import with_history
     from spdda_engine.assessment.report import check_report_output, save_report
     from spdda_engine.assessment.review import review
     from spdda_engine.assessment.sample_files import CLASS_FIELD, open_sample
     from spdda_engine.assessment.tables import NAMES, review_tables
     from spdda_engine.export.maps import check_map_output
 
-    class_map, drawn = engine.open_labels(path), open_sample(labels)
+    trained = engine.load_model(model) if model and report else None
+    class_map, commands = with_history(engine.open_labels(path), trained)
+    drawn = open_sample(labels)
     maps = [class_map, *([engine.open_labels(against, class_map.grid)] if against else [])]
     reference = engine.open_labels(labels, class_map.grid, class_field=class_field or (CLASS_FIELD if drawn else None))
     inputs = [*(file for one in (*maps, reference) for file in one.files), *filter(None, [model])]
@@ -52,7 +55,6 @@ def assess(
             check(output, overwrite=overwrite, inputs=inputs)
     if csv:
         check_tables_output(csv, NAMES, overwrite=overwrite, inputs=inputs)
-    trained = engine.load_model(model) if model and report else None
 
     with watched() as job:
         pairings = corrected_pairing(reference, maps, pair or ())
@@ -68,25 +70,11 @@ def assess(
         save_tables(csv, tables, NAMES)
     if report:
         names = {"--labels": labels, "--against": against, "--report": report, "--model": model}
-        options = [(flag, file.name) for flag, file in names.items() if file] + [
-            ("--pair", text) for text in pair or ()
-        ]
-        options += [("--class-field", class_field)] if class_field else []
-        command = ["assess", path.name, *(word for option in options for word in option)]
-        training = (
-            [model.name if word == "model.spdda" else word for word in trained.card.command]
-            if model and trained
-            else []
-        )
-        save_report(found, report, trained, [training, command], overwrite=overwrite)
-    tell(
-        [
-            *class_map.notes,
-            *found.notes,
-            *notes,
-            *(["--model is used only with --report."] if model and not report else []),
-        ]
-    )
+        options = [(flag, file.name) for flag, file in names.items() if file]
+        options += [("--pair", text) for text in pair or ()] + ([("--class-field", class_field)] if class_field else [])
+        commands.append(["assess", path.name, *(word for option in options for word in option)])
+        save_report(found, report, trained, commands, overwrite=overwrite)
+    tell([*found.notes, *notes, *(["--model is used only with --report."] if model and not report else [])])
     saved = [f"Saved {output}" for output in (errors, csv, report) if output]
     answer(_review_json(found), as_json, *shown(tables), *saved)
 
