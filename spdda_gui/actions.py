@@ -79,6 +79,7 @@ class ActionButton(QPushButton):
         self.setProperty("primary", primary)
         self.setCheckable(action.isCheckable())
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAutoDefault(False)
         self.clicked.connect(action.trigger)
         action.changed.connect(self.restyle)
         self.restyle()

@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMainWindow, QMessageBox, QWidget
 
 from spdda_engine.errors import SpddaError
+from spdda_engine.project.scenes import file_stem
 from spdda_gui import home
 
 Patterns = Sequence[tuple[str, Sequence[str]]]  # each format’s name, and patterns such as "*.tif"
@@ -72,7 +73,7 @@ def ask_save(parent: QWidget, title: str, name: str, patterns: Patterns) -> Path
     """Ask where to write. The path has the suffix of one of the formats, and the user has agreed to replace it."""
     dialog = _file_dialog(parent, title, patterns)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.selectFile("".join("_" if letter in '\\/:*?"<>|' else letter for letter in name))
+    dialog.selectFile(file_stem(name))
     for path in _run(dialog):
         if any(Path(path.name.lower()).match(one) for _, group in patterns for one in group):
             return path
@@ -81,6 +82,12 @@ def ask_save(parent: QWidget, title: str, name: str, patterns: Patterns) -> Path
         if not path.exists() or confirm(parent, f"{path.name} already exists. Replace it?", "Replace"):
             return path
     return None
+
+
+def ask_folder(parent: QWidget, title: str) -> Path | None:
+    dialog = _file_dialog(parent, title, ())
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    return next(iter(_run(dialog)), None)
 
 
 def _file_dialog(parent: QWidget, title: str, patterns: Patterns) -> QFileDialog:

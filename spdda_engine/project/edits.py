@@ -66,11 +66,13 @@ def change_class(project: Project, changed: LabelClass) -> Project:
 
 
 def remove_class(project: Project, class_id: int, *, merge_into: int | None = None) -> Project:
-    """Remove a class. Its regions go with it, unless another class takes them over."""
+    """Remove a class. Its regions and its points' labels go with it, unless another class takes them over."""
     for scene in project.scenes:
         own = [region for region in scene.regions if region.class_id == class_id]
         heirs = {region: replace(region, class_id=merge_into) if merge_into else None for region in own}
         project = change_regions(project, scene.id, heirs)
+        if scene.points:
+            project = change_scene(project, scene.id, points=scene.points.without_class(class_id, merge_into))
     return replace(project, classes=tuple(entry for entry in project.classes if entry.id != class_id))
 
 

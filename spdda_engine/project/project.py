@@ -5,9 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
+
 from spdda_engine.labels.class_map import ClassMap
 from spdda_engine.labels.classes import LabelClass
 from spdda_engine.labels.regions import Role, rasterise
+from spdda_engine.mapping.cleanup import Cleanup, clean
+from spdda_engine.progress import UNWATCHED, Job
 from spdda_engine.project.blob import Blob, StoredBlob
 from spdda_engine.project.scenes import SceneEntry, new_id
 from spdda_engine.scene.grid import Grid
@@ -55,6 +59,7 @@ class Project:
     any_sensor: bool = False  # whether to train without regard to the targets' bands
     runs: tuple[Run, ...] = ()  # oldest first
     maps: tuple[StoredMap, ...] = ()  # at most one for each scene and run
+    cleanup: Cleanup = field(default_factory=Cleanup)  # of every map that is shown, scored or exported
 
     def scene(self, scene_id: str | None) -> SceneEntry | None:
         return next((entry for entry in self.scenes if entry.id == scene_id), None)
@@ -94,7 +99,26 @@ class Project:
         """The pixels of a scene that have one of the roles, with all of the project's classes."""
         return ClassMap(grid, rasterise(scene.regions, scene.shape, roles), self.classes)
 
-    def class_map(self, stored: StoredMap, grid: Grid) -> ClassMap:
+    def reference(self, grid: Grid, *maps: StoredMap) -> ClassMap:
+        """The reference pixels of the maps' scene, but for those that any of them has seen as a correction."""
+        entry = next(entry for entry in self.scenes if entry.id == maps[0].scene_id)
+        reference = self.labels(entry, grid, "reference")
+        for stored in maps:
+            if stored.uncorrected:
+                reference.ids[stored.layers["corrections"].array() > 0] = 0
+        return reference
+
+    def class_map(self, stored: StoredMap, grid: Grid, job: Job = UNWATCHED) -> ClassMap:
+        """The raw map after the project's clean-up, which spares corrected pixels."""
+        raw = self.raw_map(stored, grid)
+        if self.cleanup == Cleanup():
+            return raw
+        cleaned = clean(raw, self.cleanup, stored.layers["confidence"].array(), job)
+        if stored.uncorrected:
+            np.copyto(cleaned.ids, raw.ids, casting="unsafe", where=stored.layers["corrections"].array() > 0)
+        return cleaned
+
+    def raw_map(self, stored: StoredMap, grid: Grid) -> ClassMap:
         """A stored map, with the names and colours that its classes have now."""
         classes = tuple(self.label_class(entry.id) or entry for entry in stored.classes)
         return ClassMap(grid, stored.ids.array(), classes)

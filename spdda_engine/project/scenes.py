@@ -1,6 +1,7 @@
 """A scene's place in a project: its file, the user's choices about its bands, and its regions."""
 
 import hashlib
+import re
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -13,10 +14,16 @@ from pydantic import PlainSerializer
 
 from spdda_engine.errors import SpddaError
 from spdda_engine.labels.regions import Region, Role, Shape, rasterise
+from spdda_engine.project.points import Points
 from spdda_engine.scene.bands import Bands
 from spdda_engine.scene.scene import Scene
 
 StoredPath = Annotated[Path, PlainSerializer(Path.as_posix)]  # absolute in memory, relative in the file
+
+
+def file_stem(name: str) -> str:
+    """The name, as any file system can hold it."""
+    return re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", name)
 
 
 def new_id() -> str:
@@ -56,6 +63,7 @@ class SceneEntry:
     regions: tuple[Region, ...] = ()
     label_files: tuple[StoredPath, ...] = ()  # those that were imported, which no export may replace
     id: str = field(default_factory=new_id)
+    points: Points | None = None  # a random sample of one of its maps
 
     def open(self) -> Scene:
         """The scene with the user's band choices."""

@@ -92,6 +92,10 @@ def _check(project: Project) -> None:
         choices = scene.bands.good, scene.bands.wavelengths, scene.bands.fwhm
         sound &= all(region.class_id in class_ids and region.pixels.max() < size for region in scene.regions)
         sound &= all(choice is None or len(choice) == scene.band_count for choice in choices)
+        if points := scene.points:
+            places = zip(points.rows, points.cols, points.labels, strict=True)
+            sound &= all(0 <= row < scene.shape[0] and 0 <= col < scene.shape[1] for row, col, _ in places)
+            sound &= bool(points.labels) and set(points.labels) <= {0, *class_ids}
         sound &= len(shown) in (0, 1, 3) and all(0 <= band < scene.band_count for band in shown)
     if not sound:
         raise ValueError("contradictory")

@@ -98,8 +98,16 @@ def map_scene(project: Project, run: Run, entry: SceneEntry, scene: Scene, job: 
 def prediction_of(project: Project, stored: StoredMap, grid: Grid) -> "Prediction":
     from spdda_engine.mapping.classify import Prediction
 
-    class_map, layers = project.class_map(stored, grid), {name: stored.layers[name].array() for name in LAYERS}
+    class_map, layers = project.raw_map(stored, grid), {name: stored.layers[name].array() for name in LAYERS}
     return Prediction(grid, class_map.ids, class_map.classes, (), stored.notes, **layers)
+
+
+def probabilities_of(project: Project, run: Run, scene: Scene) -> tuple[tuple[LabelClass, ...], Scene]:
+    """The run's classes, and a band for each that is computed as it is read. Corrections have no part in it."""
+    from spdda_engine.mapping.classify import class_probabilities
+
+    model = model_of(project, run)
+    return model.card.classes, class_probabilities(model, scene, device=project.settings.device)
 
 
 def score_map(project: Project, stored: StoredMap, grid: Grid) -> Scoring | None:
@@ -107,10 +115,9 @@ def score_map(project: Project, stored: StoredMap, grid: Grid) -> Scoring | None
     entry = project.scene(stored.scene_id)
     if not entry or not entry.class_ids("reference"):
         return None
-    reference = project.labels(entry, grid, "reference")
+    reference = project.reference(grid, stored)
     if not stored.uncorrected:
         return Scoring(assess(project.class_map(stored, grid), reference), None)
-    reference.ids[stored.layers["corrections"].array() > 0] = 0  # the map has seen them, even if they are erased now
     return Scoring(*(assess(project.class_map(one, grid), reference) for one in (stored.uncorrected, stored)))
 
 

@@ -1,5 +1,7 @@
 """Short ways to lay widgets out, so that all views look alike."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Literal
 
 from PySide6.QtCore import QSize, Qt
@@ -7,10 +9,13 @@ from PySide6.QtGui import QAction, QColor, QIcon, QPixmap
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
+    QDialog,
     QFormLayout,
     QFrame,
     QLabel,
     QLayout,
+    QMenu,
+    QPushButton,
     QScrollArea,
     QSizePolicy,
     QSplitter,
@@ -47,6 +52,18 @@ def tool_button(action: QAction) -> QToolButton:
 def text_button(action: QAction) -> QToolButton:
     button = tool_button(action)
     button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    return button
+
+
+def menu_button(title: str, *actions: QAction) -> QPushButton:
+    button = QPushButton(title)
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    menu = QMenu(button, toolTipsVisible=True)
+    for action in actions:
+        if getattr(action, "starts_group", False):
+            menu.addSeparator()
+        menu.addAction(action)
+    button.setMenu(menu)
     return button
 
 
@@ -105,6 +122,15 @@ def side_panel(*parts: Part) -> QScrollArea:
     return area
 
 
+def tool_window(parent: QWidget, title: str, content: QWidget, width: int, height: int) -> Callable[[], None]:
+    """Put `content` in a window that leaves the main one usable. Returns the function that opens it."""
+    dialog = QDialog(parent)
+    dialog.setWindowTitle(title)
+    dialog.setLayout(column(content, margin=14))
+    dialog.resize(width, height)
+    return partial(_bring_up, dialog)
+
+
 def splitter(name: str, orientation: Qt.Orientation, main: QWidget, other: QWidget, other_size: int) -> QSplitter:
     """`main` takes the spare room. The window remembers the position under `name`."""
     made = QSplitter(orientation, handleWidth=1, childrenCollapsible=False)
@@ -114,6 +140,12 @@ def splitter(name: str, orientation: Qt.Orientation, main: QWidget, other: QWidg
     made.setStretchFactor(0, 1)
     made.setSizes([1, other_size])
     return made
+
+
+def _bring_up(dialog: QDialog) -> None:
+    dialog.show()
+    dialog.raise_()
+    dialog.activateWindow()
 
 
 def _box(direction: QBoxLayout.Direction, parts: tuple[Part, ...], margin: int, spacing: int) -> QBoxLayout:

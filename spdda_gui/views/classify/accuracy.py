@@ -5,6 +5,8 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHeaderView
 
+from spdda_engine.assessment.accuracy import Assessment
+from spdda_engine.assessment.tables import classes_table
 from spdda_engine.project.work import Scoring, score_map
 from spdda_gui.actions import Action, ActionButton
 from spdda_gui.dialogs import explain
@@ -14,6 +16,7 @@ from spdda_gui.views.classify.shown_map import ShownMap
 from spdda_gui.views.view import Follower
 from spdda_gui.widgets.layout import column, row
 from spdda_gui.widgets.notes import Notes
+from spdda_gui.widgets.results import Results
 from spdda_gui.widgets.table import Table
 from spdda_gui.workers.lane import Lane
 
@@ -24,6 +27,7 @@ FIGURES = (
     ("Kappa", "{.kappa:.3f}"),
 )
 NO_REFERENCE = "Scores need reference labels for this scene. They never train the model."
+NEEDS = "It takes a map, and reference labels for its scene."
 
 
 class Accuracy(Follower):
@@ -38,6 +42,7 @@ class Accuracy(Follower):
         self.table = Table("Score", "Source labels only", "With corrections")
         self.table.setSelectionMode(Table.SelectionMode.NoSelection)
         self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.classes = Results(self.session)  # the view places it
         self.hint, self.notes = Notes("hint"), Notes()
         ask = partial(LabelImporter(self.session, self).ask, "reference")
         closed = self.session.why_current_not_open
@@ -48,9 +53,16 @@ class Accuracy(Follower):
         layout.setStretch(1, 2)
         self.setLayout(layout)
 
+    @property
+    def assessment(self) -> Assessment | None:
+        """Of the map on show."""
+        return (self.scoring.corrected or self.scoring.source_only) if self.scoring else None
+
     def refresh(self) -> None:
         project, entry, shown = self.session.project, self.session.current_scene, self._shown.map
-        if not self._inputs.differs(shown and shown.class_map, entry):
+        if shown and not self._shown.current:
+            return
+        if not self._inputs.differs(shown and shown.class_map, entry and entry.regions):
             return
         if shown:
             self._lane.request(partial(score_map, project, shown.stored, shown.class_map.grid), self._show, self._fail)
@@ -67,7 +79,8 @@ class Accuracy(Follower):
             self.hint.show_notes([f"{pixels}, none of them corrected." if scoring.corrected else f"{pixels}."])
         else:
             self.hint.show_notes([self._shown.why_none() if entry and entry.class_ids("reference") else NO_REFERENCE])
-        self.notes.show_notes((scoring.corrected or scoring.source_only).notes if scoring else ())
+        self.notes.show_notes(self.assessment.notes if self.assessment else ())
+        self.classes.show_table(classes_table(self.assessment) if self.assessment else None, NEEDS)
         self.scored.emit()
 
     def _fail(self, error: BaseException) -> None:

@@ -3,14 +3,17 @@
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QHideEvent
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from spdda_engine.assessment.accuracy import Assessment
+from spdda_engine.project.overlays import cell_overlay
 from spdda_gui import theme
+from spdda_gui.actions import Action
 from spdda_gui.dialogs import plain
-from spdda_gui.views.classify.accuracy import Accuracy
-from spdda_gui.widgets.layout import column, label
+from spdda_gui.views.classify.accuracy import NEEDS, Accuracy
+from spdda_gui.views.classify.shown_map import ShownMap
+from spdda_gui.widgets.layout import column, label, row, text_button
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -56,23 +59,40 @@ class ConfusionModel(QAbstractTableModel):
 
 
 class Confusion(QWidget):
-    def __init__(self, accuracy: Accuracy) -> None:
+    """The selected cell lights up its pixels on the map."""
+
+    def __init__(self, shown: ShownMap, accuracy: Accuracy) -> None:
         super().__init__()
-        self._accuracy, self.model = accuracy, ConfusionModel(self)
+        self._shown, self._accuracy, self.model = shown, accuracy, ConfusionModel(self)
         self.table, self.heading = QTableView(showGrid=False), label(kind="hint")
         self.table.setModel(self.model)
+        self.table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.table.selectionModel().selectionChanged.connect(self._light)
+        self.off = Action(self, "Back to the map", self.table.clearSelection, key="Esc", blocked_by=self._why_dark)
         across, down = self.table.horizontalHeader(), self.table.verticalHeader()
         across.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         across.setMinimumSectionSize(64)
         across.setTextElideMode(Qt.TextElideMode.ElideRight)
         down.setDefaultSectionSize(self.fontMetrics().height() + 6)
         down.setMaximumWidth(220)
-        self.setLayout(column(self.heading, self.table, margin=6, spacing=4))
+        self.setLayout(column(row(self.heading, text_button(self.off)), self.table, margin=6, spacing=4))
         accuracy.scored.connect(self._show)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.table.clearSelection()
+
+    def _light(self) -> None:
+        cell, found = next(iter(self.table.selectedIndexes()), None), self.model.assessment
+        self._shown.set_spotlight(self, cell_overlay(found, cell.row(), cell.column()) if found and cell else None)
+        self.off.refresh()
+
+    def _why_dark(self) -> str | None:
+        return None if self.table.selectedIndexes() else "No cell is lit."
 
     def _show(self) -> None:
         scoring = self._accuracy.scoring
-        self.model.show_assessment(scoring.corrected or scoring.source_only if scoring else None)
+        self.table.clearSelection()
+        self.model.show_assessment(self._accuracy.assessment)
         kind = "With corrections" if scoring and scoring.corrected else "Source labels only"
-        guide = f"{kind}. Rows are the reference, and columns the map."
-        self.heading.setText(guide if scoring else "It takes a map, and reference labels for its scene.")
+        guide = f"{kind}. Rows are the reference, and columns the map. Click a cell to light up its pixels."
+        self.heading.setText(guide if scoring else NEEDS)

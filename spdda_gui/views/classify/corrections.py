@@ -50,17 +50,23 @@ class Corrections(Follower):
         pixels = sum(self.tools.overlay.counts.get("correction", {}).values())
         self.state.setText(f"{pixels:,} pixels are corrected. They never count in the scores." if pixels else HINT)
         entry, shown = self.session.current_scene, self._shown.map
-        if not self._inputs.differs(self._suggesting, shown and shown.stored):
+        suggesting = self._suggesting and not self._shown.blind
+        if self._shown.blind and self._canvas.tool:
+            self.tools.use(None)
+        for part in (self, self.tools):
+            part.setEnabled(not self._shown.blind)
+        if not self._inputs.differs(suggesting, shown and shown.stored):
             return
-        if self._suggesting and entry and shown:
+        if suggesting and entry and shown:
             self._lane.request(partial(_suggest, shown, entry), self._show_places)
         else:
             self._lane.cancel()
             self._show_places([])
 
     def _show_places(self, places: list[tuple[int, int]]) -> None:
+        if places or self.places:
+            self._canvas.set_markers([Marker(*place, "#ffffff") for place in places])
         self.places, self._visited = places, 0
-        self._canvas.set_markers([Marker(*place, "#ffffff") for place in places])
         refresh_actions(self)
 
     def _is_suggesting(self) -> bool:
@@ -90,4 +96,4 @@ class Corrections(Follower):
 
 def _suggest(shown: Unpacked, entry: SceneEntry) -> list[tuple[int, int]]:
     corrected = rasterise(entry.regions, entry.shape, ["correction"])
-    return suggest_places(shown.class_map.ids, shown.stored.layers["confidence"].array(), corrected)
+    return suggest_places(shown.raw.ids, shown.confidence, corrected)

@@ -2,9 +2,8 @@
 
 from functools import partial
 
-from spdda_engine.project import edits
-from spdda_engine.project.project import StoredMap
 from spdda_engine.project.readiness import why_not_classify
+from spdda_engine.project.reviews import cleanup_in_words
 from spdda_engine.project.work import map_scene, mapping_cautions
 from spdda_gui.actions import Action, ActionButton
 from spdda_gui.dialogs import explain
@@ -31,6 +30,7 @@ class Mapper(Follower):
         self.runs, self.notes, self.findings = RunBox(self.session), Notes(), Notes("hint")
         start = Action(self, "Classify", self._ask, key="F6", icon="play", menu="Map", blocked_by=self._why_not)
         self.setLayout(column(form(("Model", self.runs)), ActionButton(start, primary=True), self.notes, self.findings))
+        shown.changed.connect(self._show_notes)
 
     def refresh(self) -> None:
         session, entry, run = self.session, self.session.current_scene, self.session.current_run
@@ -51,9 +51,11 @@ class Mapper(Follower):
 
     def _show_notes(self) -> None:
         session, stored = self.session, self._shown.stored
-        self.notes.show_notes(self._cautions)
+        self.notes.show_notes([*self._cautions, self._shown.map and self._shown.map.fault])
         self.findings.show_notes(note for note in (stored.notes if stored else ()) if note not in self._cautions)
-        if self._is_mapping():
+        if self._shown.blind:
+            caption = "The map is hidden while you label the sample."
+        elif self._is_mapping():
             caption = "Updating the map…" if stored else "Classifying…"
         elif not stored:
             caption = "No map of this scene yet. Press Classify."
@@ -62,7 +64,9 @@ class Mapper(Follower):
         elif session.project.is_out_of_date(stored):
             caption = "Out of date: this scene’s corrections or bands have changed. Classify again."
         else:
-            caption = "With corrections" if stored.uncorrected else ""
+            changes = "With corrections" if stored.uncorrected else "", cleanup_in_words(session.project.cleanup)
+            caption = ", ".join(filter(None, changes))
+            caption = caption[:1].upper() + caption[1:]
         self._shown.scene_map.set_caption(caption)
 
     def _is_mapping(self) -> bool:
@@ -79,12 +83,8 @@ class Mapper(Follower):
             if self._task and self._task_scene_id == entry.id:
                 self._task.stop.set()  # the latest stroke wins
             work = partial(map_scene, session.project, run, entry, scene)
-            self._task, self._task_scene_id = session.jobs.start(title, work, self._keep), entry.id
+            self._task, self._task_scene_id = session.jobs.start(title, work, self._shown.keep), entry.id
             self._show_notes()
-
-    def _keep(self, stored: StoredMap) -> None:
-        if self.session.project.run(stored.run_id):
-            self.session.update(edits.put_map(self.session.project, stored))
 
     def _caution(self, cautions: tuple[str, ...]) -> None:
         self._cautions = cautions

@@ -23,7 +23,15 @@ from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QWidget
 from spdda_engine.scene.grid import Grid
 from spdda_engine.scene.picture import metres_per_pixel
 from spdda_gui import theme
-from spdda_gui.widgets.map.furniture import Key, Marker, draw_caption, draw_outlined, draw_scale_bar, with_legend
+from spdda_gui.widgets.map.furniture import (
+    Key,
+    Marker,
+    draw_caption,
+    draw_key,
+    draw_outlined,
+    draw_scale_bar,
+    with_legend,
+)
 from spdda_gui.widgets.map.layers import Layer, LayerImages
 from spdda_gui.widgets.map.tool import Pointer, Tool
 from spdda_gui.widgets.map.viewport import Viewport, Window
@@ -52,6 +60,8 @@ class MapCanvas(QWidget):
         self.viewport = Viewport(0, 0, 1, fitted=True)
         self.tool: Tool | None = None
         self.caption = ""
+        self.key_title = ""
+        self.keys: Sequence[Key] = ()
         self.markers: Sequence[Marker] = ()
         self._layers: dict[str, LayerImages] = {}
         self._space_held = False
@@ -61,7 +71,7 @@ class MapCanvas(QWidget):
         """Start afresh, without layers or markers, on the whole grid unless a viewport is given."""
         for name in list(self._layers):
             self.set_layer(name, None)
-        self.grid, self.markers = grid, ()
+        self.grid, self.markers, self.keys = grid, (), ()
         self.set_tool(self.tool)
         self.viewport = viewport or Viewport(0, 0, 1, fitted=True)
         self._catch_up()
@@ -84,6 +94,11 @@ class MapCanvas(QWidget):
     def set_caption(self, caption: str) -> None:
         """Words in the top left corner."""
         self.caption = caption
+        self.update()
+
+    def set_keys(self, title: str, keys: Sequence[Key]) -> None:
+        """A legend in the bottom right corner."""
+        self.key_title, self.keys = title, keys
         self.update()
 
     def set_markers(self, markers: Sequence[Marker]) -> None:
@@ -147,6 +162,8 @@ class MapCanvas(QWidget):
                 self.tool.draw(painter, self.to_screen)
                 painter.restore()
             self._draw_furniture(painter, self.rect())
+            if self.keys:
+                draw_key(painter, self.rect(), self.key_title, self.keys)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._catch_up()

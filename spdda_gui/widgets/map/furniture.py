@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from PySide6.QtCore import QPointF, QRect, QRectF, Qt
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter, QPainterPath, QPen
 
 from spdda_gui import theme
@@ -47,6 +47,21 @@ def draw_caption(painter: QPainter, area: QRect, text: str) -> None:
     box = painter.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, text)
     _draw_plate(painter, QRectF(box.adjusted(-GAP, -5, GAP, 5)))
     painter.drawText(box, Qt.TextFlag.TextWordWrap, text)
+
+
+def draw_key(painter: QPainter, area: QRect, title: str, keys: Sequence[Key]) -> None:
+    """A small legend in the bottom right corner."""
+    metrics, line, indent = painter.fontMetrics(), painter.fontMetrics().height() + 2, KEY_SWATCH + 6
+    texts = [metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, LONGEST_KEY) for _, text in (("", title), *keys)]
+    width = max(metrics.horizontalAdvance(text) + indent * bool(number) for number, text in enumerate(texts))
+    box = QRect(0, 0, width + 2 * GAP, len(texts) * line + GAP)
+    box.moveBottomRight(area.bottomRight() - QPoint(GAP, GAP))
+    _draw_plate(painter, QRectF(box))
+    for number, text in enumerate(texts):
+        place = QRect(box.left() + GAP, box.top() + GAP // 2 + number * line, width + GAP, line)
+        if number:
+            painter.fillRect(place.left(), place.center().y() - 6, KEY_SWATCH, 13, QColor(keys[number - 1].colour))
+        painter.drawText(place.adjusted(indent * bool(number), 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
 
 
 def draw_outlined(painter: QPainter, path: QPainterPath, colour: str = "#ffffff", width: float = 1.5) -> None:

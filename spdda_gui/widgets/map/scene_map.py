@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QToolBar
 
 from spdda_engine.files import check_output
 from spdda_engine.labels.class_map import ClassMap
+from spdda_engine.project.overlays import Overlay
 from spdda_engine.scene.picture import Picture, class_painter
 from spdda_engine.scene.picture_tiles import TiledPicture
 from spdda_gui import dialogs, saving
@@ -24,6 +25,8 @@ from spdda_gui.widgets.map.furniture import Key
 from spdda_gui.widgets.map.layers import Layer
 from spdda_gui.widgets.map.viewport import Viewport
 from spdda_gui.workers.lane import Lane
+
+OVERLAY = "overlay"
 
 
 class SceneMap(Follower):
@@ -46,6 +49,7 @@ class SceneMap(Follower):
         self._class_maps: dict[str, ClassMap] = {}
         self._listed, self._place, self._pictured = Watch(), Watch(), Watch()
         self._saving = Lane(self)
+        self._pixel: tuple[int, int] | None = None
 
         self.chooser = combo_box(20)
         self.chooser.setToolTip("The scene on show")
@@ -76,6 +80,16 @@ class SceneMap(Follower):
         paint = class_painter(class_map.ids, self.session.shown(class_map.classes))
         return self.canvas.set_layer(name, Layer(paint, **style))
 
+    def show_overlay(self, overlay: Overlay | None, opacity: float = 1) -> None:
+        """Set the one layer that brings its own legend."""
+        self.canvas.set_layer(OVERLAY, overlay and Layer(overlay.paint, depth=2, opacity=opacity))
+        self.canvas.set_keys(*((overlay.title, [Key(*key) for key in overlay.keys]) if overlay else ("", ())))
+
+    def add_reading(self, pixel: tuple[int, int], text: str) -> None:
+        """More words for the status bar, if the cursor is still on that pixel."""
+        if text and pixel == self._pixel:
+            self._point(pixel, text)
+
     def set_caption(self, caption: str) -> None:
         """Words on the map, while the scene has nothing to say for itself."""
         self.caption = caption
@@ -83,7 +97,7 @@ class SceneMap(Follower):
         self.canvas.set_caption((entry and self.session.why_not_open(entry)) or caption)
 
     def snapshot(self) -> QImage:
-        return self.canvas.picture(self.legend())
+        return self.canvas.picture(self.canvas.keys or self.legend())
 
     def refresh(self) -> None:
         session, entry = self.session, self.session.current_scene
@@ -113,8 +127,8 @@ class SceneMap(Follower):
         if entry := self.session.current_scene:
             self.session.viewports[entry.id] = viewport
 
-    def _point(self, pixel: tuple[int, int] | None) -> None:
-        grid = self.canvas.grid
+    def _point(self, pixel: tuple[int, int] | None, *more: str) -> None:
+        grid, self._pixel = self.canvas.grid, pixel
         if pixel is None or grid is None:
             return self.session.pointed.emit("")
         parts = [f"Row {pixel[0]}, column {pixel[1]}"]
@@ -125,7 +139,7 @@ class SceneMap(Follower):
         for name, class_map in self._class_maps.items():
             class_id = int(class_map.ids[pixel])
             parts += (f"{name}: {entry.title}" for entry in class_map.classes if entry.id == class_id)
-        return self.session.pointed.emit("   ·   ".join(parts))
+        return self.session.pointed.emit("   ·   ".join([*parts, *more]))
 
     def _class_keys(self) -> list[Key]:
         classes = {entry.id: entry for class_map in self._class_maps.values() for entry in class_map.classes}
