@@ -13,7 +13,7 @@ from spdda_engine.scene.formats.header import data_files_of
 from spdda_engine.scene.open import SCENE_PATTERNS, open_scene
 from spdda_engine.scene.products import dlr, hyperion
 
-PICTURE_BANDS = 4
+PICTURE_BANDS = 4  # a picture with transparency has as many as the smallest scene
 
 
 def find_scenes(paths: Sequence[Path], source_bands: int) -> tuple[list[Path], list[Path]]:
@@ -65,4 +65,6 @@ def _is_scene(file: Path, source_bands: int) -> bool:
             open_labels(file)
             return False
         return True
-    return len(bands) > PICTURE_BANDS or len(bands) == source_bands or bands.wavelengths is not None
+    if len(bands) == PICTURE_BANDS:
+        return bands.wavelengths is not None or source_bands == PICTURE_BANDS
+    return len(bands) > PICTURE_BANDS

@@ -21,7 +21,7 @@ from spdda_engine.progress import Job
 from spdda_engine.studies.conduct import conduct
 from spdda_engine.studies.pair import Pair, Side
 from spdda_engine.studies.plan import Plan
-from tests.synthetic import field_ids, interiors, write_envi
+from tests.synthetic import WAVELENGTHS, cube_of, field_ids, interiors, write_envi
 
 distributed = pytest.importorskip("distributed")
 psutil = pytest.importorskip("psutil")  # which comes with it
@@ -114,13 +114,21 @@ def test_workers_that_see_other_files_say_so(address, monkeypatch, change, messa
 
 
 def test_the_maps_are_the_same_when_a_worker_is_killed_midway(client, address):
-    victim, *_ = (psutil.Process(number) for number in client.run(os.getpid).values())
-    mapped = partial(classify_files, "m.spdda", ["scenes/a.hdr"])
+    workers = {name: psutil.Process(number) for name, number in client.run(os.getpid).items()}
+    lost = []
+
+    def kill_the_busiest(progress):
+        if progress.done == 2:
+            name, tasks = max(client.processing().items(), key=lambda entry: len(entry[1]))
+            workers[name].kill()
+            lost.extend(tasks)
+
+    write_envi("long.hdr", cube_of(field_ids(fields=(2, 24))), WAVELENGTHS)
+    mapped = partial(classify_files, "m.spdda", ["long.hdr"])
     mapped(Order(Path("here"), Path("sure.tif")))
-    job = Job(lambda progress: progress.done == 2 and victim.kill())
-    assert not mapped(Order(Path("there"), Path("sure.tif")), scheduler=address, job=job).failures
-    wait_until(lambda: not victim.is_running())
-    assert_same_maps("a")
+    assert not mapped(Order(Path("there"), Path("sure.tif")), scheduler=address, job=Job(kill_the_busiest)).failures
+    assert lost
+    assert_same_maps(["long"])
 
 
 def test_a_cluster_that_cannot_work_gets_a_plain_message(spdda, monkeypatch):
