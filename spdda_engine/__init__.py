@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from spdda_engine.export.cubes import save_cube as save_cube
     from spdda_engine.export.maps import save_map as save_map
     from spdda_engine.labels.open import open_labels as open_labels
+    from spdda_engine.mapping.batch import classify_files as classify_files
     from spdda_engine.mapping.classify import class_probabilities as class_probabilities
     from spdda_engine.mapping.classify import classify as classify
     from spdda_engine.mapping.extended import augment as augment
@@ -25,6 +26,7 @@ _HOMES = {
     "augment": "mapping.extended",
     "class_probabilities": "mapping.classify",
     "classify": "mapping.classify",
+    "classify_files": "mapping.batch",
     "load_model": "bundle",
     "open_labels": "labels.open",
     "open_scene": "scene.open",

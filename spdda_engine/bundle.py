@@ -1,6 +1,7 @@
 """A trained model, and its one file: safetensors, with a JSON card in the metadata."""
 
 import copy
+import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -23,12 +24,12 @@ from spdda_engine.labels.classes import LabelClass
 from spdda_engine.model.classifier import Classifier
 from spdda_engine.model.generator import Generator
 from spdda_engine.scene.scene import Scene
-from spdda_engine.training.curves import Curves
+from spdda_engine.training.curves import LOSSES, Curves
 from spdda_engine.training.recipes import RECIPES
 from spdda_engine.training.settings import Settings
 
 FORMAT_VERSION = 1
-VERSION_KEY, CARD_KEY = "spdda_model_format", "card"
+VERSION_KEY, CARD_KEY, CHECKSUM_KEY = "spdda_model_format", "card", "sha256"
 
 
 class Outcome(BaseModel):
@@ -94,7 +95,12 @@ class Model:
         networks = RECIPES[card.settings.recipe].networks(
             card.settings, torch.tensor(card.bands.centres), library, examples, len(card.classes)
         )
-        return cls(card, *networks, library, examples, example_classes, Curves(np.empty((0, 0)), np.empty((0, 3))))
+        return cls(
+            card, *networks, library, examples, example_classes, Curves(np.empty((0, len(LOSSES))), np.empty((0, 3)))
+        )
+
+    def with_card(self, **changes: object) -> "Model":
+        return replace(self, card=self.card.model_copy(update=changes))
 
     def copy_to(self, device: torch.device) -> "Model":
         """A model whose networks can be run, or trained, without touching this one's."""
@@ -116,9 +122,10 @@ class Model:
             "losses": torch.tensor(self.curves.losses),
             "validation": torch.tensor(self.curves.validation),
         }
-        metadata = {VERSION_KEY: str(FORMAT_VERSION), CARD_KEY: self.card.model_dump_json()}
+        tensors, card = {name: tensor.contiguous() for name, tensor in tensors.items()}, self.card.model_dump_json()
+        metadata = {VERSION_KEY: str(FORMAT_VERSION), CARD_KEY: card, CHECKSUM_KEY: _checksum(card, tensors)}
         with atomic(path) as draft:
-            draft.write_bytes(safetensors.torch.save({k: v.contiguous() for k, v in tensors.items()}, metadata))
+            draft.write_bytes(safetensors.torch.save(tensors, metadata))
 
     def _networks(self) -> nn.Module:
         networks = {"classifier": self.classifier, "generator": self.generator}
@@ -129,22 +136,31 @@ def load_model(path: Path | str) -> Model:
     path = Path(path)
     check_input(path)
     with reading(path):
-        card = _read_card(path)
-        tensors = safetensors.torch.load(path.read_bytes())
+        card, tensors = _read(path)
         model = Model.untrained(card, *(tensors.pop(name) for name in ("library", "examples", "example_classes")))
         curves = Curves(tensors.pop("losses").numpy(), tensors.pop("validation").numpy())
         model._networks().load_state_dict(tensors)
     return replace(model, curves=curves, files=(path,))
 
 
-def _read_card(path: Path) -> Card:
+def _read(path: Path) -> tuple[Card, dict[str, Tensor]]:
     try:
         with safetensors.safe_open(path, "pt") as file:
-            version, card = (dict(file.metadata() or {})[key] for key in (VERSION_KEY, CARD_KEY))
+            metadata = dict(file.metadata() or {})
+        version = int(metadata[VERSION_KEY])
     except (safetensors.SafetensorError, KeyError) as error:
         raise SpddaError(
             f"{path.name} is not an SPDDA model, or is cut off. Choose a file that a training saved, or copy it again."
         ) from error
-    if int(version) > FORMAT_VERSION:
+    if version > FORMAT_VERSION:
         raise SpddaError(f"{path.name} was saved by a newer SPDDA (model format {version}). Upgrade SPDDA to open it.")
-    return Card.model_validate_json(card)
+    tensors = safetensors.torch.load(path.read_bytes())
+    if _checksum(metadata[CARD_KEY], tensors) != metadata[CHECKSUM_KEY]:
+        raise SpddaError(f"{path.name} is damaged: its content does not match its checksum. Copy it again.")
+    return Card.model_validate_json(metadata[CARD_KEY]), tensors
+
+
+def _checksum(card: str, tensors: dict[str, Tensor]) -> str:
+    return hashlib.sha256(
+        b"".join([card.encode(), *(tensors[name].numpy().tobytes() for name in sorted(tensors))])
+    ).hexdigest()

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 import torch
 
@@ -11,13 +12,13 @@ from spdda_engine.training.settings import DeviceName
 
 CPU = torch.device("cpu")
 CORES = torch.get_num_threads()
-CUDA_REMEDY = "install PyTorch's CUDA build from pytorch.org/get-started"
+CUDA_REMEDY = "install PyTorch's CUDA build for it from pytorch.org/get-started"
 
 
 def choose_device(name: DeviceName = "auto") -> torch.device:
     if name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    if name == "cuda" and not torch.cuda.is_available():
+        return torch.device("cuda" if _cuda_works() else "cpu")
+    if name == "cuda" and not _cuda_works():
         raise SpddaError(f"CUDA is not available. Use the CPU or, with an NVIDIA card, {CUDA_REMEDY}.")
     if name == "mps" and not torch.backends.mps.is_available():
         raise SpddaError("Apple's MPS is not available. Use the CPU.")
@@ -27,7 +28,7 @@ def choose_device(name: DeviceName = "auto") -> torch.device:
 def describe_device(device: torch.device) -> str:
     if device.type == "cuda":
         return torch.cuda.get_device_name(device)
-    if device.type == "cpu" and torch.version.cuda is None and shutil.which("nvidia-smi"):
+    if device.type == "cpu" and shutil.which("nvidia-smi") and not _cuda_works():
         return f"CPU (to use the NVIDIA card, {CUDA_REMEDY})"
     return device.type.upper()
 
@@ -59,3 +60,12 @@ def has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device.type == "cpu" and any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
+
+
+@cache
+def _cuda_works() -> bool:
+    """torch also finds cards that its build has no kernels for."""
+    try:
+        return torch.cuda.is_available() and bool(torch.ones(1, device="cuda").sum())
+    except RuntimeError:
+        return False

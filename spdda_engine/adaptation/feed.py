@@ -28,6 +28,7 @@ class Feed:
     match: Match
     matrix: Tensor  # resampling, calibration and the filling of missing bands, in one product
     reader: Reader
+    correction: float = 0.0  # the most that calibration changes a band by, as a share
 
     @classmethod
     def of(cls, scene: Scene, bands: ModelBands, library: Tensor | None = None, calibrate: bool = False) -> "Feed":
@@ -40,8 +41,9 @@ class Feed:
             return feed
         matrix, covered = feed.matrix.clone(), torch.from_numpy(match.covered)
         if calibrate:
-            wavelengths = torch.tensor(bands.centres)[covered]
-            matrix[:, covered] *= gain_to_source(feed.sample()[:, covered], library[:, covered], wavelengths)
+            gain = gain_to_source(feed.sample()[:, covered], library[:, covered], torch.tensor(bands.centres)[covered])
+            matrix[:, covered] *= gain
+            feed = replace(feed, correction=float((gain - 1).abs().max()))
         return replace(feed, matrix=fill_bands(matrix[None], covered.float()[None], principal_spectra(library))[0])
 
     def sample(self) -> Tensor:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict
 
 from spdda_engine.arrays import Floats, Integers, Mask
 from spdda_engine.errors import SpddaError
-from spdda_engine.scene.noise import clean_bands, clear_bands
+from spdda_engine.scene.noise import clean_bands, clear_bands, noisy_bands
 from spdda_engine.scene.scene import Scene
 
 FEWEST_BANDS, LEAST_OVERLAP = 4, 0.25
@@ -24,6 +24,7 @@ class ModelBands(BaseModel):
     centres: tuple[float, ...]  # nm, rising
     widths: tuple[float, ...]
     source_centres: tuple[float, ...]  # every band of the source, in stored order
+    source_noise: tuple[int, ...]  # those of them that only their pixels showed to be noise
     has_wavelengths: bool  # if not, all of the above are nominal
 
 
@@ -84,13 +85,17 @@ def choose_bands(source: Scene, meant_for: Sequence[Scene] = (), most: int | Non
         centres=centres.tolist(),
         widths=np.max(widths, axis=0).tolist(),
         source_centres=stored.tolist(),
+        source_noise=noisy_bands(source).tolist(),
         has_wavelengths=known,
     )
 
 
 def match_bands(scene: Scene, model: ModelBands) -> Match:
     stand_in = _stand_in(scene, np.array(model.source_centres), model.has_wavelengths)
-    table = _Table.of(scene, clean_bands(scene), stand_in)
+    same_sensor = stand_in is not None or np.array_equal(np.asarray(scene.bands.wavelengths), model.source_centres)
+    table = _Table.of(
+        scene, np.setdiff1d(clean_bands(scene), np.array(model.source_noise if same_sensor else (), int)), stand_in
+    )
     centres = np.array(model.centres)
     covered = table.covers(centres)
     if covered.sum() < max(FEWEST_BANDS, LEAST_OVERLAP * len(centres)):
@@ -134,7 +139,8 @@ def _stand_in(scene: Scene, source_centres: Floats, source_has_wavelengths: bool
     lacking = scene.name if source_has_wavelengths else "the training scene"
     raise SpddaError(
         f"{scene.name} has {len(scene.bands)} bands and the training scene has {len(source_centres)}, but {lacking} "
-        f"has no wavelengths to match them by. Give {lacking} its wavelengths, or use scenes of the same sensor."
+        f"has no wavelengths to match them by. Give it them when you train on it or classify it (--wavelengths), and "
+        "train without --for, or use scenes of the same sensor."
     )
 
 

@@ -22,7 +22,7 @@ class Line(NamedTuple):
 
 WATER_VAPOUR = Line(940, (870, 1030), 40, 0.66, 0.78), Line(1130, (1050, 1240), 40, 0.6, 0.72)
 OXYGEN = (Line(762, (748, 780), 7, 0.72, 0.95),)  # too narrow for most sensors, so it speaks only where water cannot
-DARKEST_SHOULDER = 0.15  # of the spectrum's peak: over water the infrared says nothing
+INFRARED_NM, LAND, LEAST_LAND = 870, 0.45, 0.2  # over water, which is dark there, the lines say nothing
 
 
 def quantity_of(scene: Scene) -> Quantity | None:
@@ -30,8 +30,11 @@ def quantity_of(scene: Scene) -> Quantity | None:
     if scene.bands.wavelengths is None or not len(scene.sample):
         return None
     order = np.argsort(scene.bands.wavelengths[scene.usable])
-    centres, brightness = scene.bands.wavelengths[scene.usable][order], scene.sample.mean(axis=1)
-    spectrum = np.median(scene.sample[brightness >= np.median(brightness)], axis=0)[order]
+    centres, spectra = scene.bands.wavelengths[scene.usable][order], scene.sample[:, order]
+    land = spectra[spectra[:, np.abs(centres - INFRARED_NM).argmin()] > LAND * np.percentile(spectra, 95, axis=1)]
+    if len(land) < LEAST_LAND * len(spectra):
+        return None
+    spectrum = np.median(land[land.mean(axis=1) >= np.median(land.mean(axis=1))], axis=0)
     verdicts = _verdicts(WATER_VAPOUR, centres, spectrum) or _verdicts(OXYGEN, centres, spectrum)
     return verdicts.pop() if len(verdicts) == 1 else None
 
@@ -45,7 +48,7 @@ def _verdicts(lines: Sequence[Line], centres: Floats, spectrum: Floats) -> set[Q
             np.count_nonzero(np.abs(centres - line.centre - side * line.widest) < line.widest / 2) for side in (-1, 1)
         )
         resolved = inside.any() and below and above and centres[0] <= line.shoulders[0]
-        if resolved and shoulder > DARKEST_SHOULDER * np.percentile(spectrum, 95):
+        if resolved and shoulder > 0:
             floor = spectrum[inside].min() / shoulder
             verdicts.add(
                 "radiance" if floor < line.radiance_below else "reflectance" if floor > line.reflectance_above else None

@@ -1,4 +1,4 @@
-"""The entry point. Commands load the engine only when they run, so that --help and info never wait for torch."""
+"""The commands. They load the engine only when they run, so that --help and info never wait for torch."""
 
 import sys
 from typing import Annotated

@@ -1,7 +1,6 @@
 """The commands that make a model: train and refine."""
 
 import time
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -71,11 +70,13 @@ def train(
             targets.append(engine.open_scene(target, variable=variable))
     check_output(out, overwrite=overwrite, inputs=sum((one.files for one in targets), scene.files + known.files))
     tell([*scene.notes, *known.notes, *training_cautions(scene, targets)])
-    with watched() as job:
-        model = engine.train(scene, known, settings, meant_for=targets, job=job)
     readings = {"--variable": variable, "--wavelengths": wavelengths and wavelengths.name, "--class-field": class_field}
-    command = (*model.card.command, *(word for pair in readings.items() if pair[1] for word in pair))
-    replace(model, card=model.card.model_copy(update={"command": command})).save(out, overwrite=overwrite)
+    checkpoint, train_model = out.with_name(f"{out.name}.checkpoint"), engine.train  # Ctrl+C still works as torch loads
+    with watched() as job:
+        model = train_model(scene, known, settings, meant_for=targets, checkpoint=checkpoint, job=job)
+        command = (*model.card.command, *(word for pair in readings.items() if pair[1] for word in pair))
+        model.with_card(command=command).save(out, overwrite=overwrite)
+        checkpoint.unlink(missing_ok=True)
     tell(model.card.notes)
     answer(model.card.outcome.model_dump(), as_json, *model.card.summary(), f"Saved {out}")
     if model.card.outcome.stopped:

@@ -1,20 +1,26 @@
 """What the user should know before trusting a model on a scene."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from spdda_engine.adaptation.matching import Match
 from spdda_engine.scene.picture import metres_per_pixel
 from spdda_engine.scene.scene import Scene
+
+if TYPE_CHECKING:
+    from spdda_engine.adaptation.feed import Feed
 
 FAR_APART = 3.0
 
 
-def cautions(source_metres: float | None, scene: Scene, match: Match) -> tuple[str, ...]:
+def cautions(source_metres: float | None, feed: "Feed") -> tuple[str, ...]:
+    scene, match = feed.scene, feed.match
     notes = list(pixel_size_caution(source_metres, scene))
     if match.by_position:
         notes.append(f"{scene.name} is matched to the model band for band, since one of them has no wavelengths.")
     if missing := int((~match.covered).sum()):
         notes.append(f"{scene.name} lacks {missing} of the model's {len(match.covered)} bands, which are estimated.")
+    if feed.correction >= 0.01:
+        notes.append(f"{scene.name} is calibrated to the training scene, by up to {feed.correction:.0%} in a band.")
     return tuple(notes)
 
 

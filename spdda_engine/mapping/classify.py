@@ -66,7 +66,7 @@ def assemble(model: Model, mapper: Mapper, strips: Iterable[tuple[Window, Layers
     for strip, parts in strips:
         for layer, part in zip(layers, parts, strict=True):
             layer[strip] = part
-    notes = (*cautions(model.card.pixel_metres, scene, mapper.feed.match), unknown_line(scene.name, unknown))
+    notes = (*cautions(model.card.pixel_metres, mapper.feed), unknown_line(scene.name, unknown))
     files = (*scene.files, *model.files)
     return Prediction(scene.grid, ids, model.card.classes, files, notes, confidence=confidence, unknown=unknown)
 

@@ -76,8 +76,8 @@ class Mapper:
     def _judge(self, tile: Tensor) -> tuple[Tensor, Tensor]:
         """The classifier's votes and the strangeness. A tile that the GPU has no room for is done in halves."""
         try:
-            spectra = tile.to(self.device)
-            return self.classifier.probabilities(spectra)[0].cpu(), crop(self.familiarity(spectra), HALO)[0].cpu()
+            tile = tile.to(self.device)
+            return self.classifier.probabilities(tile)[0].cpu(), crop(self.familiarity(tile), HALO)[0].cpu()
         except torch.OutOfMemoryError:
             middle = HALO + halved(tile.shape[1] - 2 * HALO, least=1)
         votes, strangeness = zip(

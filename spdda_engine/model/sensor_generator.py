@@ -15,10 +15,9 @@ from spdda_engine.model.layers import per_patch
 
 WIDTH, SHARING = 32, 8
 GAIN, HAZE, SHIFT_NM = 0.01, 0.005, 2.0
-LEARNT = 1.0  # how far the encoder may move an error from its random value, in deviations
-RADIUS, WIDEST = 3, 0.7  # of the kernels, in band spacings
+RADIUS, WIDEST = 3, 0.5  # of the kernels, in band spacings
 MASK_SCALE_NM, MASK_CHANCE = 300.0, 3.0
-MOST_MASKED, MASK_SKEW = 2 / 3, 6
+MOST_MASKED, MASK_SKEW = 2 / 3, 12
 ERRORS = 2 * CURVES + 1
 
 
@@ -62,8 +61,9 @@ class SensorGenerator(Generator):
         return self.bands - 1 - (MOST_MASKED * (self.bands - 1) * dice.uniform() ** MASK_SKEW).long()
 
     def encode(self, source: Tensor, draw: Draw) -> Tensor:
+        # The encoder moves each random error by at most one deviation.
         chosen = self.encoder((source - self.typical) * (4 * self.bands**0.5)).tanh()
-        gain, haze, shift = (draw.style[:, None, None, :ERRORS] + LEARNT * chosen).split([CURVES, CURVES, 1], dim=-1)
+        gain, haze, shift = (draw.style[:, None, None, :ERRORS] + chosen).split([CURVES, CURVES, 1], dim=-1)
         shifted = torch.addcmul(source, source @ self.slope, SHIFT_NM * shift)
         return torch.addcmul(haze @ (HAZE * self.curves * self.typical), shifted, 1 + gain @ (GAIN * self.curves))
 

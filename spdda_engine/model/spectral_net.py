@@ -70,4 +70,7 @@ class SpectralNet(Classifier):
 
 def _compress(spectra: Tensor) -> Tensor:
     """A square root gives the dark visible bands their say beside the bright infrared."""
-    return spectra.clamp_min(0).add_(DARK_FLOOR * spectra.shape[-1] ** -0.5).sqrt_()
+    floor = DARK_FLOOR * spectra.shape[-1] ** -0.5
+    return torch.div(
+        spectra, spectra.abs().add_(floor).sqrt().add(floor**0.5)
+    )  # √(x + floor) - √floor, for negative x too

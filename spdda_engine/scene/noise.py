@@ -36,15 +36,25 @@ def clean_bands(scene: Scene) -> Integers:
     return np.sort(scene.usable[chosen])
 
 
+def noisy_bands(scene: Scene) -> Integers:
+    """Those that their pixels, not their wavelengths, show to be noise."""
+    return np.setdiff1d(np.intersect1d(scene.usable, clear_bands(scene.bands)), clean_bands(scene))
+
+
 def _static(spectra: Floats) -> Mask:
-    """Bands whose picture resembles none of their neighbours', in a scene where most do."""
+    """Bands whose picture is snow: like none of their neighbours' where most are, and changing from pixel to pixel."""
     low, high = np.percentile(spectra, [1, 99], axis=0)
     centred = spectra.clip(low, high)
     centred -= centred.mean(axis=0)
     unit = centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-30)
     apart = np.abs(np.subtract.outer(*2 * [np.arange(unit.shape[1])]))
     likeness = np.where((apart > 0) & (apart <= NEIGHBOURS), unit.T @ unit, 0).max(axis=1)
-    static: Mask = (likeness < LEAST_CORRELATION) & (np.percentile(likeness, 25) > USUAL_CORRELATION)
+    pattern = (unit[1:] * unit[:-1]).sum(axis=0)  # the sample runs along the scene's lines
+    static: Mask = (
+        (likeness < LEAST_CORRELATION)
+        & (pattern < np.median(pattern) / 2)
+        & (np.percentile(likeness, 25) > USUAL_CORRELATION)
+    )
     return static
 
 

@@ -13,8 +13,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from spdda_engine.assessment.scores import Scores, confusion_matrix
-from spdda_engine.bundle import Model, Outcome
+from spdda_engine.bundle import Model
 from spdda_engine.devices import CPU, halved
 from spdda_engine.errors import SpddaError, Stopped
 from spdda_engine.model.dice import Dice
@@ -24,12 +23,12 @@ from spdda_engine.training.recipes import RECIPES
 from spdda_engine.training.samples import Samples
 from spdda_engine.training.split import Part
 from spdda_engine.training.step import Learner
+from spdda_engine.training.validation import validate
 
 VALIDATED_SHARE = 0.6  # of the steps
 CHECKS, LONGEST_UNCHECKED = 16, 100
 QUICK_CHECK = 500  # patches
 WARM_UP = 0.1
-LEAST_TRUST = 0.7  # a few held-out regions can be unlucky
 RARE_CLASS = 50  # balancing treats a class as this much larger, or a few pixels would claim all that is strange
 REPORT_SECONDS = 0.2
 
@@ -45,6 +44,13 @@ class Update:
     model: Model | None  # a copy from the latest check: the same object until the next
 
 
+Watch = Callable[[Update], None]
+
+
+class _Diverged(Exception):
+    pass
+
+
 class Loop:
     def __init__(self, model: Model, samples: Samples, device: torch.device) -> None:
         self.model, self.samples = model, samples.to(device)
@@ -58,33 +64,55 @@ class Loop:
         held_out = torch.nonzero(self.samples.parts == Part.HELD_OUT)[:, 0]
         self.held_out = held_out[self.dice.permutation(len(held_out))]
         self.validated_steps = math.ceil(VALIDATED_SHARE * self.steps) if len(held_out) else 0
-        self.losses = torch.empty(self.steps, len(LOSSES), device=device)
-        self.checks: list[tuple[int, float, float]] = []
-        self.step, self.patches_seen, self.seconds, self.checking_seconds = 0, 0, 0.0, 0.0
-        self.latest: Model | None = None
-        self.best: tuple[float, Model] | None = None
-        self.validated = Outcome()
+        validated = set(self.samples.classes[held_out].tolist())
+        missed = tuple(entry.id for number, entry in enumerate(model.card.classes) if number not in validated)
+        self.outcome = model.card.outcome.model_copy(update={"not_validated": missed})
 
-    def run(self, job: Job, watch: Callable[[Update], None]) -> Model:
+        # A model from a checkpoint has steps behind it.
+        self.step, self.checks = self.outcome.steps, model.curves.validation.tolist()
+        self.losses = torch.empty(self.steps, len(LOSSES), device=device)
+        self.losses[: self.step] = torch.from_numpy(model.curves.losses)
+        self.latest = self.best = model.copy_to(CPU) if self.step else None
+        self.patches_seen, self.seconds, self.checking_seconds = 0, 0.0, 0.0
+
+    def run(self, job: Job, watch: Watch) -> Model:
         """Stopped early, it returns the model that validated best, or the latest once validation is over."""
-        interval = min(math.ceil(self.steps / CHECKS), LONGEST_UNCHECKED)
+        notes = self.model.card.notes
+        try:
+            self._train(job, watch)
+        except _Diverged:
+            fault = (
+                f"Training on {self.model.card.source} diverged: its loss is no longer a number. "
+                "Lower the learning rate, or check the scene for extreme values."
+            )
+            if not self.best:
+                raise SpddaError(fault) from None
+            self.step, notes = self.best.card.outcome.steps, (*notes, fault)
+        if not self.best:
+            raise Stopped
+        rate = self.patches_seen / max(self.seconds - self.checking_seconds, 1e-9)
+        ending = {"stopped": self.step < self.steps, "seconds": self.seconds, "patches_per_s": rate}
+        best = self.best.with_card(outcome=self.best.card.outcome.model_copy(update=ending), notes=notes)
+        return replace(best, curves=self._curves())
+
+    def _train(self, job: Job, watch: Watch) -> None:
+        interval, first = min(math.ceil(self.steps / CHECKS), LONGEST_UNCHECKED), self.step
         resumed = time.perf_counter()
-        for chosen, rate in self._schedule():
-            if job.stop.is_set():
-                break
+        job.check()
+        for chosen, rate in itertools.islice(self._schedule(), first, None):
             self._learn(chosen, rate)
-            if self.step % interval == 0 or self.step == self.validated_steps:
+            stopping = job.stop.is_set()
+            if stopping or self.step % interval == 0 or self.step in (self.validated_steps, self.steps):
                 self._check()
-            if time.perf_counter() - resumed > REPORT_SECONDS or self.step in (1, self.steps):
+            if stopping or self.step in (first + 1, self.steps) or time.perf_counter() - resumed > REPORT_SECONDS:
                 curves = self._curves()
                 self.seconds += time.perf_counter() - resumed
-                watch(Update(self.step, self.steps, self.seconds * (self.steps / self.step - 1), curves, self.latest))
+                left = self.seconds * (self.steps - self.step) / (self.step - first)
+                watch(Update(self.step, self.steps, left, curves, self.latest))
                 job.report(Progress("Training", self.step, self.steps))
                 resumed = time.perf_counter()  # a pause in the report is no training time
-        if not self.step:
-            raise Stopped
-        self.seconds += time.perf_counter() - resumed
-        return self._result()
+            if stopping:
+                return
 
     def _length(self) -> int:
         patches = len(self.samples.classes)
@@ -129,62 +157,22 @@ class Loop:
         self.step, self.patches_seen = self.step + 1, self.patches_seen + len(chosen)
 
     def _check(self) -> None:
-        self._curves()  # waits for the device, so that the steps' time is not counted here
+        """Validate, while labels are held out, and take a copy."""
+        if not all(parameter.isfinite().all() for parameter in self.learner.networks.parameters()):
+            raise _Diverged
         began = time.perf_counter()
-        self.latest = self._snapshot()
+        epochs = self.model.card.outcome.epochs + self.patches_seen / len(self.samples.classes)
+        found: dict[str, object] = {"steps": self.step, "epochs": epochs}
         if self.step <= self.validated_steps:
-            scores, _ = self._validate(self.model, self.held_out[:QUICK_CHECK])
-            self.checks.append((self.step, scores.oa, scores.aa))
-            if not self.best or scores.oa + scores.aa >= self.best[0]:
-                self.best = scores.oa + scores.aa, self.latest
-        if self.step == self.validated_steps:
-            self._validate_fully(self.model)
+            chosen = self.held_out if self.step == self.validated_steps else self.held_out[:QUICK_CHECK]
+            scores, trust = validate(self.model.classifier, self.samples, chosen, self.batch_size)
+            found |= {"validation": scores, "trust": trust}
+            self.checks.append([self.step, scores.oa, scores.aa])
+        self.outcome = self.outcome.model_copy(update=found)
+        self.latest = replace(self.model.copy_to(CPU), curves=self._curves()).with_card(outcome=self.outcome)
+        if self.step >= self.validated_steps or sum(self.checks[-1][1:]) == max(sum(row[1:]) for row in self.checks):
+            self.best = self.latest
         self.checking_seconds += time.perf_counter() - began
 
-    def _validate_fully(self, model: Model) -> None:
-        scores, confidence = self._validate(model, self.held_out)
-        chance = 1 / len(model.card.classes)
-        trust = np.clip((scores.oa - chance) / max(confidence - chance, 1e-6), LEAST_TRUST, 1)
-        self.validated = Outcome(validation=scores, trust=trust)
-
-    @torch.no_grad()
-    def _validate(self, model: Model, chosen: Tensor) -> tuple[Scores, float]:
-        """The scores, and the classifier's mean confidence."""
-        batches = (self.samples.patches(batch) for batch in chosen.split(self.batch_size))
-        votes = torch.cat([model.classifier.probabilities(patches).flatten(1) for patches in batches]).cpu().numpy()
-        truth, weights = (column[chosen].cpu().numpy() for column in (self.samples.classes, self.samples.weights))
-        confusion = confusion_matrix(truth, votes.argmax(axis=1), len(model.card.classes), weights)
-        return Scores.of(confusion), float(np.average(votes.max(axis=1), weights=weights))
-
     def _curves(self) -> Curves:
-        curves = Curves(self.losses[: self.step].to(CPU, copy=True).numpy(), np.reshape(self.checks, (-1, 3)))
-        if not np.isfinite(curves["source"]).all():
-            raise SpddaError(
-                f"Training on {self.model.card.source} diverged: its loss is no longer a number. "
-                "Lower the learning rate, or check the scene for extreme values."
-            )
-        return curves
-
-    def _snapshot(self) -> Model:
-        card = self.model.card.model_copy(
-            update={"outcome": Outcome(steps=self.step, epochs=self.patches_seen / len(self.samples.classes))}
-        )
-        return replace(self.model.copy_to(CPU), card=card)
-
-    def _result(self) -> Model:
-        model = self._snapshot()
-        if self.step < self.validated_steps:
-            model = self.best[1] if self.best else model
-            self._validate_fully(model.copy_to(self.dice.device))
-        validated = set(self.samples.classes[self.held_out].tolist())
-        outcome = Outcome(
-            steps=model.card.outcome.steps,
-            epochs=model.card.outcome.epochs,
-            stopped=self.step < self.steps,
-            seconds=self.seconds,
-            patches_per_s=self.patches_seen / (self.seconds - self.checking_seconds),
-            validation=self.validated.validation,
-            trust=self.validated.trust,
-            not_validated=tuple(entry.id for n, entry in enumerate(model.card.classes) if n not in validated),
-        )
-        return replace(model, card=model.card.model_copy(update={"outcome": outcome}), curves=self._curves())
+        return Curves(self.losses[: self.step].to(CPU, copy=True).numpy(), np.reshape(self.checks, (-1, 3)))

@@ -1,7 +1,8 @@
 """From labelled scenes to a model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -19,7 +20,8 @@ from spdda_engine.mapping.extended import augment
 from spdda_engine.progress import UNWATCHED, Job
 from spdda_engine.scene.picture import metres_per_pixel
 from spdda_engine.scene.scene import Scene
-from spdda_engine.training.loop import Loop, Update
+from spdda_engine.training.checkpoint import resumable
+from spdda_engine.training.loop import Loop, Watch
 from spdda_engine.training.recipes import RECIPES
 from spdda_engine.training.samples import gather_samples
 from spdda_engine.training.settings import Settings
@@ -36,12 +38,14 @@ def train(
     *,
     meant_for: Sequence[Scene] = (),
     also: Sequence[tuple[Scene, ClassMap]] = (),
+    checkpoint: Path | None = None,
     job: Job = UNWATCHED,
-    watch: Callable[[Update], None] = lambda update: None,
+    watch: Watch = lambda update: None,
 ) -> Model:
     """Train on a scene, and on those in `also`, whose labels use the same class ids.
 
     Of the scenes that the model is `meant_for`, only the band tables are read. A stop returns the best model so far.
+    A long training saves itself to `checkpoint` now and then, and goes on from there. The caller deletes that file.
     """
     settings = settings or Settings()
     recipe, device = RECIPES[settings.recipe], choose_device(settings.device)
@@ -54,6 +58,8 @@ def train(
 
     labelled = [labels_with_data(*pair) for pair in job.track("Checking the labels", [(scene, labels), *also])]
     classes, notes = _classes_in(labelled, scene)
+    if noise := ", ".join(str(band + 1) for band in bands.source_noise):
+        notes += (f"Bands of {scene.name} left out as noise, counted from 1: {noise}.",)
     sources = [
         (feed, known.ids, split_labels(known.ids, settings.seed))
         for feed, known in zip(feeds, labelled, strict=True)
@@ -77,13 +83,16 @@ def train(
     model.classifier.fit_smoothing(samples.patches(chosen, side=3), float(field_like))
     scenes = [*meant_for, *(feed.scene for feed in feeds)]
     files = sum([one.files for one in scenes] + [known.files for known in labelled], ())
+    model = replace(model, files=files)
+    if checkpoint:
+        model, watch = resumable(model, watch, checkpoint)
     with cpu_threads(CORES if recipe.heavy else 1):
-        model = Loop(replace(model, files=files), samples, device).run(job, watch)
+        model = Loop(model, samples, device).run(job, watch)
         if not model.generator or model.card.outcome.stopped:
             return model
         made = augment(model, scene, seed=settings.seed)
         measured = realism(made.kept_source, made.extended)
-    return replace(model, card=model.card.model_copy(update={"realism": measured}))
+    return model.with_card(realism=measured)
 
 
 def _command(scene: Scene, labels: ClassMap, meant_for: Sequence[Scene], settings: Settings) -> tuple[str, ...]:

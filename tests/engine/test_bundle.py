@@ -39,6 +39,14 @@ def test_a_file_that_is_no_whole_model_gets_a_message(model, tmp_path, fault):
         load_model(path)
 
 
+def test_a_file_that_is_damaged_inside_is_refused(model, tmp_path):
+    path = tmp_path / "model.spdda"
+    model.save(path)
+    path.write_bytes(path.read_bytes()[:-64] + 64 * b"\xff")
+    with pytest.raises(SpddaError, match="damaged"):
+        load_model(path)
+
+
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):
     safetensors.torch.save_file({}, tmp_path / "new.spdda", {"spdda_model_format": "99", "card": "{}"})
     with pytest.raises(SpddaError, match="newer SPDDA"):

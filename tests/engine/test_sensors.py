@@ -7,7 +7,7 @@ import pytest
 import torch
 from affine import Affine
 
-from spdda_engine import Settings, SpddaError, classify, train
+from spdda_engine import Settings, SpddaError, classify, open_labels, open_scene, train
 from spdda_engine.adaptation.calibration import gain_to_source
 from spdda_engine.adaptation.matching import choose_bands, match_bands
 from spdda_engine.adaptation.quantity import quantity_of
@@ -118,6 +118,13 @@ def test_water_vapour_static_and_spikes_are_left_out():
     assert dropped == {FINE[20], FINE[50], *range(1340, 1470, 10), *range(1780, 1990, 10)}
 
 
+def test_the_one_band_that_tells_two_classes_apart_is_no_noise():
+    ids = field_ids(2)
+    cube = cube_of(np.ones_like(ids), noise=0.001)
+    cube[ids == 2, 11] *= 0.5
+    assert 11 in clean_bands(Scene.from_array(cube, WAVELENGTHS))
+
+
 def spectra_of(materials, seed):
     random = np.random.default_rng(seed)
     spectra = reflectance(random.choice(materials, (800, 1)) + 0.1 * random.normal(size=(800, 1)), WAVELENGTHS)
@@ -135,6 +142,26 @@ def test_calibration_finds_the_gain_whatever_the_class_shares(materials, ripple)
     assert left.std() < 0.012
 
 
+def test_a_scene_of_one_new_material_is_not_calibrated_into_a_known_one(model):
+    prediction = classify(model, scene_of(np.full((30, 30), 2.2)))
+    assert (prediction.unknown > 100).mean() > 0.95
+
+
+def test_crops_of_the_training_scene_are_mapped_as_within_it(shared):
+    scene = open_scene(shared / "data/indian_pines/indian_pines.mat")
+    model = train(scene, open_labels(scene.path, scene), Settings(recipe="plain", steps=500))
+    cube, whole = scene.read_stored(), classify(model, scene).ids
+    for top, left in ((114, 14), (100, 0), (0, 100), (60, 60)):
+        window = np.s_[top : top + 31, left : left + 31]
+        crop = classify(model, Scene.from_array(cube[window], scene.bands.wavelengths)).ids
+        assert (crop == whole[window])[6:-6, 6:-6].all()
+
+
+def test_a_lake_is_not_taken_for_radiance(shared):
+    scene = open_scene(shared / "data/jasper_samson/jasper.mat")
+    assert quantity_of(Scene.from_array(scene.read_stored()[73:98, 24:49], scene.bands.wavelengths)) is None
+
+
 @pytest.mark.parametrize(
     ("file", "expected"),
     [
@@ -147,6 +174,4 @@ def test_calibration_finds_the_gain_whatever_the_class_shares(materials, ripple)
     ],
 )
 def test_real_scenes_are_told_apart(shared, file, expected):
-    from spdda_engine import open_scene
-
     assert quantity_of(open_scene(shared / file)) == expected

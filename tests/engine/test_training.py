@@ -8,7 +8,8 @@ from spdda_engine import Settings, SpddaError, classify, train
 from spdda_engine.errors import Stopped
 from spdda_engine.progress import Job
 from spdda_engine.scene.scene import Scene
-from spdda_engine.training import loop, samples
+from spdda_engine.training import checkpoint, loop, samples
+from spdda_engine.training.step import Learner
 from tests.synthetic import WAVELENGTHS, cube_of, field_ids, interiors, labels_of, scene_of
 
 QUICK = Settings(recipe="plain", steps=60)
@@ -113,7 +114,7 @@ def test_stop_keeps_the_best_model_so_far(source, monkeypatch):
     model = train(*source, Settings(steps=1000), job=job, watch=lambda update: update.step == 35 and job.stop.set())
     checks, outcome = model.curves.validation, model.card.outcome
     assert outcome.stopped
-    assert len(model.curves.losses) == 35
+    assert len(model.curves.losses) == 36
     assert checks[checks[:, 0] == outcome.steps, 1:].sum() == checks[:, 1:].sum(axis=1).max()
 
 
@@ -127,6 +128,45 @@ def test_a_stop_before_the_first_step_gives_no_model(source):
 def test_a_loss_that_is_no_number_is_an_error(source):
     with pytest.raises(SpddaError, match="diverged"):
         train(*source, Settings(recipe="plain", steps=30, learning_rate=1e30))
+
+
+def test_a_training_that_diverges_late_keeps_what_it_had(source, monkeypatch):
+    learn = Learner.learn
+    monkeypatch.setattr(
+        Learner, "learn", lambda self, x, y, rate, done: learn(self, x * (np.nan if done > 0.9 else 1), y, rate, done)
+    )
+    model = train(*source, QUICK)
+    assert model.card.outcome.stopped
+    assert "diverged" in model.card.notes[-1]
+    assert np.isfinite(model.curves["source"]).all()
+    assert (classify(model, source[0]).ids == field_ids()).mean() > 0.95
+
+
+def test_an_interrupted_training_goes_on_from_its_checkpoint_and_another_does_not(source, tmp_path, monkeypatch):
+    monkeypatch.setattr(checkpoint, "INTERVAL_SECONDS", 0)
+    monkeypatch.setattr(loop, "REPORT_SECONDS", 0)
+    path, seen = tmp_path / "model.checkpoint", []
+
+    def crash(update):
+        if update.step == 45:
+            raise MemoryError
+
+    with pytest.raises(MemoryError):
+        train(*source, QUICK, checkpoint=path, watch=crash)
+    model = train(*source, QUICK, checkpoint=path, watch=lambda update: seen.append(update.step))
+    assert seen == list(range(45, 61))
+    assert np.array_equal(model.curves["source"][:44], train(*source, QUICK).curves["source"][:44])
+    assert model.card.outcome.validation.oa > 0.95
+
+    scene = source[0]
+    train(scene, labels_of(scene, field_ids()), QUICK, checkpoint=path, watch=lambda update: seen.append(update.step))
+    assert seen[16] == 1
+
+
+def test_negative_values_are_learnt_too():
+    ids = field_ids()
+    scene = Scene.from_array(10 * np.log10(cube_of(ids)), WAVELENGTHS)
+    assert (classify(train(scene, labels_of(scene, ids), QUICK), scene).ids == ids).mean() > 0.98
 
 
 def test_one_class_is_refused(source):
