@@ -12,6 +12,7 @@ from spdda_engine.labels.class_map import ClassMap
 from spdda_engine.progress import Job
 from spdda_engine.project.project import Project, Run, StoredMap
 from spdda_engine.project.reviews import review_points, review_regions
+from spdda_engine.project.scenes import BandChoices, SceneEntry
 from spdda_engine.project.work import model_of, prediction_of, probabilities_of
 from spdda_engine.scene.scene import Scene
 from spdda_engine.tables import check_tables_output, save_tables
@@ -59,7 +60,7 @@ class Exports:
 
         check_output(path, overwrite=True, inputs=self.inputs)
         model = model_of(self.project, self.run)
-        save_report(self._review(job), path, model, [model.card.command], overwrite=True)
+        save_report(self._review(job), path, model, [model.card.command, self._command()], overwrite=True)
 
     def tables(self, folder: Path, job: Job) -> None:
         check_tables_output(folder, NAMES, overwrite=True, inputs=self.inputs)
@@ -68,11 +69,24 @@ class Exports:
     def points(self, path: Path, job: Job) -> None:
         from spdda_engine.assessment.sample_files import save_sample
 
-        points = next(entry.points for entry in self.project.scenes if entry.id == self.stored.scene_id)
+        points = self._entry.points
         assert points is not None
         titles = {entry.id: entry.title for entry in self.project.classes}
         raw, labels = self.project.raw_map(self.stored, self.scene.grid), [titles.get(n, "") for n in points.labels]
         save_sample(points.sample, raw, path, labels, overwrite=True, inputs=self.inputs)
+
+    def _command(self) -> tuple[str, ...]:
+        """Empty where `spdda classify` could not make this map."""
+        from spdda_engine.mapping.delivery import Order
+
+        if self.stored.uncorrected or self._entry.bands != BandChoices():
+            return ()
+        order = Order(Path("map.tif"), cleanup=self.project.cleanup, variable=self._entry.variable)
+        return "classify", "model.spdda", self.scene.name, "--out", order.out.name, *order.options()
+
+    @property
+    def _entry(self) -> SceneEntry:
+        return self.project.scene_of(self.stored)
 
     def _review(self, job: Job) -> Review:
         if self.by_sample:

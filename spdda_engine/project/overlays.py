@@ -7,6 +7,7 @@ import numpy as np
 
 from spdda_engine.arrays import Floats, Integers
 from spdda_engine.assessment.accuracy import OUTCOMES, Assessment
+from spdda_engine.errors import SpddaError
 from spdda_engine.labels.class_map import ClassMap
 from spdda_engine.labels.classes import LabelClass
 from spdda_engine.labels.coverage import labels_with_data
@@ -16,7 +17,8 @@ from spdda_engine.scene.picture import VIRIDIS, Painter, class_colours, class_pa
 from spdda_engine.scene.scene import Scene
 
 LIT, UNKNOWN = "#ffe600", "#ff2fb3"
-SHADE = (0, 0, 0, 170)  # over all that is not lit
+SHADE = (0, 0, 0, 110)  # over all that is not lit
+MOST_COMPUTED = 2 * 10**6  # pixels whose probabilities are worked out for one picture
 LIKELIEST = 3  # classes that are named under the cursor
 
 
@@ -24,13 +26,12 @@ class Overlay(NamedTuple):
     title: str
     paint: Painter
     keys: Sequence[tuple[str, str]]  # each line's colour and text
-    solid: bool = False  # it leaves most of the scene uncovered, so is never faded
 
 
 def classes_overlay(title: str, class_map: ClassMap) -> Overlay:
     """With the pixels of each class."""
     keys = [(entry.colour, f"{entry.title}: {pixels:,}") for entry, pixels in class_map.counts().items()]
-    return Overlay(title, class_painter(class_map.ids, class_map.classes), keys, solid=True)
+    return Overlay(title, class_painter(class_map.ids, class_map.classes), keys)
 
 
 def confidence_overlay(stored: StoredMap) -> Overlay:
@@ -45,7 +46,7 @@ def unknown_overlay(stored: StoredMap) -> Overlay:
     unknown = distances > UNKNOWN_ABOVE
     share = np.count_nonzero(unknown) / (np.count_nonzero(distances) or 1)
     paint = class_painter(unknown.view(np.uint8), [LabelClass(1, None, UNKNOWN)])
-    return Overlay("Unknown ground", paint, [(UNKNOWN, f"Unlike the training data: {share:.0%}")], solid=True)
+    return Overlay("Unknown ground", paint, [(UNKNOWN, f"Unlike the training data: {share:.0%}")])
 
 
 def probability_overlay(classes: Sequence[LabelClass], cube: Scene, class_id: int) -> Overlay | None:
@@ -53,8 +54,13 @@ def probability_overlay(classes: Sequence[LabelClass], cube: Scene, class_id: in
     bands = np.flatnonzero([entry.id == class_id for entry in classes])
     if not len(bands):
         return None
-    title = f"Probability of {classes[bands[0]].title}"
-    return _shares(title, lambda rows, cols: cube.read_stored(rows, cols, bands)[..., 0])
+
+    def read(rows: slice, cols: slice) -> Floats:
+        if (rows.stop - rows.start) * (cols.stop - cols.start) > MOST_COMPUTED:
+            raise SpddaError("Zoom in to see the probabilities, or export them for the whole scene.")
+        return cube.read_stored(rows, cols, bands)[..., 0]
+
+    return _shares(f"Probability of {classes[bands[0]].title}", read)
 
 
 def likeliest_classes(classes: Sequence[LabelClass], cube: Scene, row: int, col: int) -> str:
@@ -67,7 +73,7 @@ def errors_overlay(assessment: Assessment) -> Overlay:
     colours, right = class_colours(OUTCOMES), int(assessment.confusion.trace())
     counts = right, int(assessment.confusion.sum()) - right - assessment.unclassified, assessment.unclassified
     keys = [(entry.colour, f"{entry.title}: {pixels:,}") for entry, pixels in zip(OUTCOMES, counts, strict=True)]
-    return Overlay("Errors", lambda rows, cols: colours[assessment.outcomes((rows, cols))], keys, solid=True)
+    return Overlay("Errors", lambda rows, cols: colours[assessment.outcomes((rows, cols))], keys)
 
 
 def cell_overlay(assessment: Assessment, row: int, column: int) -> Overlay:
@@ -82,9 +88,8 @@ def cell_overlay(assessment: Assessment, row: int, column: int) -> Overlay:
         return colours.take(lit.view(np.uint8), axis=0)
 
     truth, mapped = assessment.classes[row].title, assessment.classes[column].title
-    return Overlay(
-        f"{truth}, mapped as {mapped}", paint, [(LIT, f"Pixels: {assessment.confusion[row, column]:,}")], True
-    )
+    keys = [(LIT, f"Pixels: {assessment.confusion[row, column]:,}")]
+    return Overlay(f"{truth}, mapped as {mapped}", paint, keys)
 
 
 def validation_split(project: Project, entry: SceneEntry, scene: Scene) -> ClassMap:

@@ -64,6 +64,9 @@ class Project:
     def scene(self, scene_id: str | None) -> SceneEntry | None:
         return next((entry for entry in self.scenes if entry.id == scene_id), None)
 
+    def scene_of(self, stored: StoredMap) -> SceneEntry:
+        return next(entry for entry in self.scenes if entry.id == stored.scene_id)
+
     def label_class(self, class_id: int | None) -> LabelClass | None:
         return next((entry for entry in self.classes if entry.id == class_id), None)
 
@@ -101,8 +104,7 @@ class Project:
 
     def reference(self, grid: Grid, *maps: StoredMap) -> ClassMap:
         """The reference pixels of the maps' scene, but for those that any of them has seen as a correction."""
-        entry = next(entry for entry in self.scenes if entry.id == maps[0].scene_id)
-        reference = self.labels(entry, grid, "reference")
+        reference = self.labels(self.scene_of(maps[0]), grid, "reference")
         for stored in maps:
             if stored.uncorrected:
                 reference.ids[stored.layers["corrections"].array() > 0] = 0

@@ -1,4 +1,4 @@
-"""Many scenes into a folder, with one of the project's runs and its clean-up."""
+"""Many scenes into a folder, with one of the project's runs and its clean-up. Only the work itself loads torch."""
 
 import hashlib
 from collections.abc import Callable, Sequence
@@ -7,19 +7,21 @@ from fnmatch import fnmatch
 from functools import partial
 from importlib import metadata
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from spdda_engine.errors import SpddaError
 from spdda_engine.files import check_output, make_folder
-from spdda_engine.mapping.batch import Batch, classify_files
-from spdda_engine.mapping.delivery import Delivery, Order
 from spdda_engine.mapping.record import Origin
-from spdda_engine.mapping.sharing import sample_checksum
 from spdda_engine.progress import Job
 from spdda_engine.project import edits
 from spdda_engine.project.exports import Exports
 from spdda_engine.project.project import Project, Run, StoredMap
 from spdda_engine.project.scenes import SceneEntry, file_stem
 from spdda_engine.project.work import MODEL_SUFFIX, map_scene, model_of
+
+if TYPE_CHECKING:
+    from spdda_engine.mapping.batch import Batch
+    from spdda_engine.mapping.delivery import Order
 
 LAYER_FILES = Path("confidence.tif"), Path("unknown.tif")
 
@@ -35,8 +37,10 @@ class Queue:
     layers: bool = False  # whether confidence and unknown ground are written too
     overwrite: bool = False
 
-    def map_files(self, paths: Sequence[Path], note: Callable[[str], None], job: Job) -> Batch:
+    def map_files(self, paths: Sequence[Path], note: Callable[[str], None], job: Job) -> "Batch":
         """The model is left in the folder, since each map's record names it."""
+        from spdda_engine.mapping.batch import classify_files
+
         make_folder(self.folder)
         outputs = "*_map.tif", "*_map_raw.tif", *(f"*_{file}" for file in LAYER_FILES)
         for file in self.inputs if self.overwrite else ():
@@ -47,8 +51,10 @@ class Queue:
             model_of(self.project, self.run).save(path)
         return classify_files(path, paths, self._order, device=self.project.settings.device, job=job, note=note)
 
-    def map_targets(self, keep: Callable[[StoredMap], None], note: Callable[[str], None], job: Job) -> Batch:
+    def map_targets(self, keep: Callable[[StoredMap], None], note: Callable[[str], None], job: Job) -> "Batch":
         """With their band choices and corrections. `keep` gets each new map, for the project."""
+        from spdda_engine.mapping.batch import Batch
+
         make_folder(self.folder)
         batch, stems = Batch(), list[str]()
         for entry in self.project.targets or self.project.scenes:
@@ -63,12 +69,15 @@ class Queue:
     def _deliver(
         self,
         entry: SceneEntry,
-        order: Order,
-        batch: Batch,
+        order: "Order",
+        batch: "Batch",
         keep: Callable[[StoredMap], None],
         note: Callable[[str], None],
         job: Job,
     ) -> None:
+        from spdda_engine.mapping.delivery import Delivery
+        from spdda_engine.mapping.sharing import sample_checksum
+
         scene, files = entry.open(), order.files()
         origin = Origin(
             release=metadata.version("spdda"),
@@ -97,7 +106,9 @@ class Queue:
         return batch.made.append(files)
 
     @property
-    def _order(self) -> Order:
+    def _order(self) -> "Order":
+        from spdda_engine.mapping.delivery import Order
+
         confidence, unknown = LAYER_FILES if self.layers else (None, None)
         return Order(self.folder, confidence, unknown, cleanup=self.project.cleanup, overwrite=self.overwrite)
 

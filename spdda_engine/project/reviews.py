@@ -12,7 +12,7 @@ from spdda_engine.mapping.cleanup import Cleanup
 from spdda_engine.progress import UNWATCHED, Job
 from spdda_engine.project.points import Points
 from spdda_engine.project.project import Project, StoredMap
-from spdda_engine.project.scenes import SceneEntry, file_stem
+from spdda_engine.project.scenes import file_stem
 from spdda_engine.scene.grid import Grid
 
 
@@ -28,7 +28,7 @@ def review_regions(
 
 def review_points(project: Project, stored: StoredMap, grid: Grid, job: Job = UNWATCHED) -> Review:
     """It has estimates once enough points are labelled, as long as the map is the one that they were drawn from."""
-    points = _scene_of(project, stored).points
+    points = project.scene_of(stored).points
     if not points or not points.labelled:
         raise SpddaError("No point of a sample is labelled yet. Draw a sample, and label its points.")
     class_map = _named_map(project, stored, grid, job)
@@ -59,13 +59,9 @@ def cleanup_in_words(cleanup: Cleanup) -> str:
 
 
 def _with_origin(found: Review, project: Project, stored: StoredMap) -> Review:
-    made = f"The map of {_scene_of(project, stored).name} is by {origin_of(project, stored)}."
+    made = f"The map of {project.scene_of(stored).name} is by {origin_of(project, stored)}."
     stale = ["Labels or bands have changed since it was made."] if project.is_out_of_date(stored) else []
     return replace(found, notes=(made, *stale, *stored.notes, *found.notes))
-
-
-def _scene_of(project: Project, stored: StoredMap) -> SceneEntry:
-    return next(entry for entry in project.scenes if entry.id == stored.scene_id)
 
 
 def _title(project: Project, stored: StoredMap) -> str:

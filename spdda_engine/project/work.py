@@ -76,7 +76,7 @@ def model_of(project: Project, run: Run) -> "Model":
 def mapping_cautions(project: Project, run: Run, scene: Scene) -> tuple[str, ...]:
     """What to know before a scene is mapped. Raises what `map_scene` would, if the model refuses it."""
     model = model_of(project, run)
-    return cautions(model.card.pixel_metres, scene, model.feed(scene).match)
+    return cautions(model.card.pixel_metres, model.feed(scene))
 
 
 def map_scene(project: Project, run: Run, entry: SceneEntry, scene: Scene, job: Job = UNWATCHED) -> StoredMap:

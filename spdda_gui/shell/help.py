@@ -19,7 +19,7 @@ ON_A_MAP = {
     "Move the last pin by a pixel": "Ctrl+arrow",
     "Finish a polygon": "Enter, right button or double click",
     "Abandon a shape": "Esc",
-    "Choose a class": "1 to 9",
+    "Choose a class, or label a sample’s point": "1 to 9",
 }
 LIBRARIES = ("torch", "numpy", "rasterio", "PySide6-Essentials", "pyqtgraph")
 

@@ -110,6 +110,11 @@ class Session(QObject):
         self._scene_id = scene_id
         self.changed.emit()
 
+    def choose_a_source(self) -> None:
+        """Unless the current scene is one, or there is none."""
+        if (sources := self.project.sources) and self.current_scene not in sources:
+            self.choose_scene(sources[0].id)
+
     def choose_class(self, class_id: int) -> None:
         self._class_id = class_id
         self.changed.emit()

@@ -30,10 +30,12 @@ class Results(QWidget):
         self.setLayout(column(row(self.note, tool_button(self.save)), self.table, margin=margin, spacing=2))
 
     def show_table(self, table: tables.Table | None, otherwise: str = "") -> None:
-        self.shown, header = table, table.header if table else [""]
+        self.shown = table
+        header = [title.replace("'s accuracy", "'s") for title in table.header] if table else [""]
         self.note.setText((table.note or table.title) if table else otherwise)
         self.table.setColumnCount(len(header))
         self.table.setHeaderLabels(header)
+        self.table.setHeaderHidden(table is None)
         for number in range(1, len(header)):
             self.table.headerItem().setTextAlignment(number, RIGHT)
         self.table.fill(table.shown() if table else [])

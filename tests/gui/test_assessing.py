@@ -113,6 +113,13 @@ def test_the_clean_up_reaches_map_scores_and_exports_and_keeps_the_raw_map(user,
     assert (view.shown.map.class_map.ids[SPECK], view.cleaning.majority.text()) == (2, "Off")
 
 
+def test_the_visible_part_is_previewed_before_the_whole_map_is_cleaned(session, view):
+    session.update(replace(session.project, cleanup=Cleanup(majority=3)))
+    assert view.shown.map.class_map.ids[SPECK] == 2
+    rgba = view.map.canvas.layer("Map").paint(slice(5, 6, 1), slice(10, 11, 1))
+    assert "#" + rgba[0, 0, :3].tobytes().hex() == CLASSES[0].colour
+
+
 def test_a_minimum_unit_takes_hectares_and_says_when_it_cannot_apply(user, session, view):
     user.click_tab(view.tabs, "Clean-up")
     user.pick(view.cleaning.unit, "hectares")
@@ -173,6 +180,7 @@ def test_a_sample_is_labelled_blind_and_gives_intervals(user, window, session, v
         assert "Map" not in window.status.position.text()
         assert "Confidence" not in window.status.position.text()
         assert user.colour_at(col + 0.5, row + 0.5) not in [entry.colour for entry in CLASSES]
+        assert view.sampling.labeller.plot.curves[1].name == "Point"
         user.press(str(TRUTH[row, col]))
     assert (view.shown.blind, view.map.canvas.markers) == (False, ())
     assert texts(view.sampling.estimates.table)[2][-2:] == ["72.00", "0.00"]
@@ -215,7 +223,10 @@ def test_the_report_and_the_tables_are_written(user, session, view, tmp_path):
     session.edit("Rename", edits.change_class(session.project, replace(CLASSES[0], name="<i>Lake")))
     session.update(replace(session.project, cleanup=Cleanup(majority=3)))
     report = export(user, "Write a report", tmp_path / "report.html").read_text("utf-8")
-    assert all(part in report for part in ("&lt;i&gt;Lake", "majority filter 3 × 3", "spdda train source"))
+    assert all(
+        part in report
+        for part in ("&lt;i&gt;Lake", "majority filter 3 × 3", "spdda train source", "map.tif --majority 3")
+    )
     (tmp_path / "tables").mkdir()
     confusion = export(user, "Export the tables", tmp_path / "tables") / "confusion.csv"
     assert "<i>Lake,280,0,0" in confusion.read_text("utf-8-sig")

@@ -27,7 +27,7 @@ def test_the_validation_split_is_shown_on_the_source(user, session, labelled):
     session.choose_scene(session.project.scenes[1].id)
     view = user.go_to("Train")
     user.click_tab(view.above, "Validation split")
-    assert "source scene only" in view.split.caption
+    assert "source scene only" in view.split.scope.text()
     assert [key.title.split(": ")[1] for key in view.split.canvas.keys] == ["420", "0", "420"]
     assert {user.colour_at(10.5, row) for row in (5.5, 30.5)} == {"#56b4e9", "#d55e00"}
 

@@ -1,12 +1,16 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from spdda_engine import load_model, open_labels
+from spdda_engine.mapping.cleanup import Cleanup
 from spdda_engine.project import edits
+from spdda_engine.project.blob import Blob
+from spdda_engine.project.project import StoredMap
 from spdda_engine.project.storage import save_project
 from tests.gui.modelling import SHORT, with_run, with_steps
-from tests.project.fields import TRUTH, labelled_project, rectangle
+from tests.project.fields import CLASSES, TRUTH, labelled_project, rectangle
 
 
 @pytest.fixture
@@ -44,6 +48,20 @@ def test_a_stored_run_maps_with_corrections_and_a_lost_scene_stops_no_other(spdd
     assert "Corrected: OA" in output
     assert open_labels(tmp_path / "a_b_map.img").ids[5, 50] == 2
     assert "Its runs: Run 1" in spdda("run --use other", path)[2]
+
+
+def test_it_follows_the_clean_up_which_spares_corrections(spdda, project, path, tmp_path):
+    project, ids = replace(with_run(project), cleanup=Cleanup(majority=3)), TRUTH.copy()
+    ids[5, 10] = 2
+    target, layers = project.scenes[1], {"confidence": Blob.of_array(np.full_like(ids, 90))}
+    speckled = StoredMap(target.id, project.runs[0].id, target.mapping_fingerprint, CLASSES, Blob.of_array(ids), layers)
+    save_project(edits.put_map(project, speckled), path)
+    assert spdda.json("run", path, "--use", "Run 1")["maps"][0]["source_only"]["oa"] == 1
+    assert (open_labels(tmp_path / "target_map.tif").ids == TRUTH).all()
+
+    painted = {**layers, "corrections": Blob.of_array(ids * (ids != TRUTH))}
+    corrected = replace(speckled, layers=painted, uncorrected=speckled)
+    assert project.class_map(corrected, target.open().grid).ids[5, 10] == 2
 
 
 def test_a_project_without_labels_says_what_it_needs(spdda, project, path):

@@ -85,9 +85,8 @@ class AugmentationView(View):
         return None if session.model_in_training and session.project.scenes else why_not_classify(session.project)
 
     def showEvent(self, event: QShowEvent) -> None:
-        sources = self.session.project.sources
-        if sources and self.session.current_scene not in sources and not event.spontaneous():
-            self.session.choose_scene(sources[0].id)
+        if not event.spontaneous():
+            self.session.choose_a_source()
         super().showEvent(event)
 
     def refresh(self) -> None:

@@ -36,7 +36,7 @@ class MapDisplay(Follower):
         self.opacity = QSlider(Qt.Orientation.Horizontal)
         self.opacity.setMaximum(100)
         self.opacity.setValue(OPACITY)
-        self.opacity.setToolTip("How much the overlay covers the image")
+        self.opacity.setToolTip("How much the classes cover the image")
         Action(self, "Switch between overlay, layer and image", self._next_mode, key="O")
         self.setLayout(column(self.legend, form(("Layer", self.layers), ("Show", row(self.mode_box, self.opacity)))))
         for signal in (
@@ -49,13 +49,13 @@ class MapDisplay(Follower):
 
     def refresh(self) -> None:
         self.setEnabled(not self._shown.blind)
-        self.opacity.setEnabled(self.mode_box.currentText() == OVERLAY)
         self._draw_classes()
         scene_map, spotlight, opacity = self._shown.scene_map, self._shown.spotlight, self._opacity
-        overlay = None if self._shown.blind or not self._shown.map else spotlight or self.layers.overlay
-        scene_map.show_overlay(overlay, 1 if spotlight or (overlay and overlay.solid and opacity) else opacity)
+        overlay = spotlight or (self.layers.overlay if self.mode_box.currentText() != IMAGE else None)
+        scene_map.show_overlay(overlay if self._shown.map and not self._shown.blind else None)
+        on_show = self.layers.layer in (CLASSES, RAW) and not spotlight
+        self.opacity.setEnabled(on_show and self.mode_box.currentText() == OVERLAY)
         if layer := scene_map.canvas.layer(NAME):
-            on_show = self.layers.layer in (CLASSES, RAW) and not spotlight
             scene_map.canvas.set_layer(NAME, replace(layer, opacity=opacity * on_show))
         self._list_classes()
 

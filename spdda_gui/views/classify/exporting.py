@@ -87,7 +87,8 @@ class Exporter(Follower):
             return None
         if session.project.is_out_of_date(stored) and not dialogs.confirm(self, STALE, "Export"):
             return None
-        return Exports(session.project, run, stored, scene, session.inputs, self._comparison.other)
+        against = self._comparison.other if self._comparison.isVisible() else None
+        return Exports(session.project, run, stored, scene, session.inputs, against)
 
     def _assessed(self) -> Exports | None:
         exports, basis = self._exports(), BY_SAMPLE if self._has_labelled_points() else BY_REGIONS

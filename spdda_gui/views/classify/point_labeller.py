@@ -7,6 +7,8 @@ from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from spdda_engine.project import edits
+from spdda_engine.scene.scene import Scene
+from spdda_engine.scene.spectra import pixel_spectrum, scene_spectrum
 from spdda_gui.actions import Action, ActionButton, refresh_actions
 from spdda_gui.state.watch import Watch
 from spdda_gui.views.classify.shown_map import ShownMap
@@ -14,6 +16,9 @@ from spdda_gui.views.view import Follower
 from spdda_gui.widgets.layout import column, label, row, swatch
 from spdda_gui.widgets.map.furniture import Marker
 from spdda_gui.widgets.map.viewport import Viewport
+from spdda_gui.widgets.plot import INKS, Curve
+from spdda_gui.widgets.spectrum_plot import SpectrumPlot, spectrum_curve
+from spdda_gui.workers.lane import Lane
 
 HINT = "Click the true class of the ringed pixel, or press its digit. Skip none: the hard ones count too."
 CLOSE_UP = 12  # screen pixels to a pixel of the scene
@@ -40,7 +45,11 @@ class PointLabeller(Follower):
         for position in range(DIGITS):
             QShortcut(QKeySequence(Qt.Key.Key_1 + position), self, partial(self._label, position))
         top = row(self.heading, None, ActionButton(back), ActionButton(on), done)
-        self.setLayout(column(top, self.classes, label(HINT, "hint"), margin=8))
+        self.plot, self._lane = SpectrumPlot("The point’s spectrum"), Lane(self)
+        middle = row(column(self.classes, label(HINT, "hint")), self.plot)
+        middle.setStretch(0, 1)
+        middle.setStretch(1, 1)
+        self.setLayout(column(top, middle, margin=8))
 
     def begin(self) -> None:
         if points := self._shown.points:
@@ -61,7 +70,7 @@ class PointLabeller(Follower):
             self.classes.clear()
             for digit, entry in enumerate(classes, 1):
                 title = f"{digit}  {entry.title}" if digit <= DIGITS else entry.title
-                QListWidgetItem(swatch(entry.colour), title, self.classes).setSizeHint(QSize(180, 32))
+                QListWidgetItem(swatch(entry.colour), title, self.classes).setSizeHint(QSize(140, 30))
         given = points.labels[self.point]
         self.classes.setCurrentRow(next((at for at, entry in enumerate(classes) if entry.id == given), -1))
         self.heading.setText(f"Point {self.point + 1} of {len(points.labels)}   ·   {points.labelled} labelled")
@@ -77,6 +86,9 @@ class PointLabeller(Follower):
             self.point, down, across = point, points.rows[point], points.cols[point]
             self._canvas.set_markers([Marker(down, across, "#ffe600")])
             self._canvas.set_viewport(Viewport(across + 0.5, down + 0.5, scale or self._canvas.viewport.scale))
+            if scene := self.session.scene(self.session.current_scene):
+                show = partial(self.plot.show_spectra, scene.bands)
+                self._lane.request(partial(_curves, scene, down, across), show, lambda error: show([]))
             self.refresh()
 
     def _step(self, by: int) -> None:
@@ -106,3 +118,8 @@ class PointLabeller(Follower):
     def _why_not_on(self) -> str | None:
         points = self._shown.points
         return None if points and self.point < points.next_up else "Label this point first."
+
+
+def _curves(scene: Scene, row: int, col: int) -> list[Curve]:
+    spectra = ("Scene mean", scene_spectrum(scene), "#8b949e"), ("Point", pixel_spectrum(scene, row, col), INKS[0])
+    return [spectrum_curve(name, spectrum, colour) for name, spectrum, colour in spectra if spectrum]

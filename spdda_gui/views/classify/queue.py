@@ -1,14 +1,13 @@
 """Classifying and exporting many scenes in one go."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox, QListWidget, QPlainTextEdit
 
-from spdda_engine.progress import Job
-from spdda_engine.project.project import StoredMap
+from spdda_engine.project.queues import Queue
 from spdda_engine.project.readiness import why_not_classify
 from spdda_engine.project.reviews import cleanup_in_words
 from spdda_engine.scene.open import SCENE_PATTERNS
@@ -100,9 +99,14 @@ class QueuePanel(Follower):
             return
         if folder := self.folder.folder():
             self.summary.clear()
-            terms = session.project, run, folder, session.inputs, self.layers.isChecked(), self.overwrite.isChecked()
-            paths, note = self._paths if self._of_files else None, relay(self.summary.appendPlainText)
-            self.job.run("Many scenes", partial(_work, terms, paths, relay(self._shown.keep), note), self._finished)
+            layers, overwrite = self.layers.isChecked(), self.overwrite.isChecked()
+            queue = Queue(session.project, run, folder, session.inputs, layers, overwrite)
+            note = self.summary.appendPlainText
+            if self._of_files:
+                work = partial(queue.map_files, self._paths, relay(note))
+            else:
+                work = partial(queue.map_targets, relay(self._shown.keep), relay(note))
+            self.job.run("Many scenes", work, self._finished)
 
     def _finished(self, batch: "Batch") -> None:
         counts = f"{len(batch.made)} made, {len(batch.kept)} already there, {len(batch.failures)} failed."
@@ -123,15 +127,3 @@ class QueuePanel(Follower):
 
     def _why_not(self) -> str | None:
         return why_not_classify(self.session.project) or (self._why_empty() if self._of_files else None)
-
-
-def _work(
-    terms: tuple[Any, ...],
-    paths: Sequence[Path] | None,
-    keep: Callable[[StoredMap], None],
-    note: Callable[[str], None],
-    job: Job,
-) -> "Batch":
-    from spdda_engine.project.queues import Queue
-
-    return Queue(*terms).map_files(paths, note, job) if paths else Queue(*terms).map_targets(keep, note, job)

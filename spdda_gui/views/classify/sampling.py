@@ -1,5 +1,6 @@
 """A random sample of the map, and the accuracy and areas that it gives."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QSpinBox, QStackedLayout
@@ -22,7 +23,7 @@ from spdda_gui.workers.lane import Lane
 
 PURPOSE = "Label random points, and get accuracy and areas with 95% intervals."
 ADVICE = "Finish the corrections and the clean-up first: a sample speaks only for the map that it was drawn from."
-LEFT_WIDTH = 250
+LEFT_WIDTH = 240
 
 
 class Sampling(Follower):
@@ -61,7 +62,11 @@ class Sampling(Follower):
         self._refresh_if_visible()
 
     def _show(self, found: Review) -> None:
-        self.estimates.show_table(estimates_table(found.estimates) if found.estimates else None, found.notes[-1])
+        table = None
+        if found.estimates:
+            table, (overall, margin) = estimates_table(found.estimates), found.estimates.overall
+            table = replace(table, note=f"Overall accuracy {overall:.1%} ± {margin:.1%}. {table.note}")
+        self.estimates.show_table(table, found.notes[-1])
 
     def _fail(self, error: BaseException) -> None:
         self.estimates.show_table(None, dialogs.explain(error))

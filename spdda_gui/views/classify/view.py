@@ -48,6 +48,7 @@ class ClassifyView(View):
             "Sample": self.sampling,
         }.items():
             self.tabs.addTab(tab, title)
+        self.tabs.currentChanged.connect(self._focus_map)
         self.display.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
         side = side_panel(self.mapper, self.display, self.corrections, self.exporter)
         self.arrange(self.map, side, self.tabs, TABS_HEIGHT)
@@ -63,6 +64,11 @@ class ClassifyView(View):
         if project.targets and self.session.current_scene in project.sources and not event.spontaneous():
             self.session.choose_scene((project.scene(self._last_scene_id) or project.targets[0]).id)
         super().showEvent(event)
+
+    def _focus_map(self) -> None:
+        """Or a tab's first field would take the keys that are meant for the map."""
+        if not self.tabs.tabBar().hasFocus():
+            self.map.canvas.setFocus()
 
     def refresh(self) -> None:
         if entry := self.session.current_scene:

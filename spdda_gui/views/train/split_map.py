@@ -11,10 +11,11 @@ from spdda_engine.scene.scene import Scene
 from spdda_gui.dialogs import explain
 from spdda_gui.state.session import Session
 from spdda_gui.state.watch import Watch
+from spdda_gui.widgets.layout import label
 from spdda_gui.widgets.map.scene_map import SceneMap
 from spdda_gui.workers.lane import Lane
 
-SCOPE = "Validation speaks for the source scene only. Held-out labels join the training once it has been scored."
+SCOPE = "The validation score speaks for the source scene only."
 
 
 class SplitMap(SceneMap):
@@ -23,12 +24,14 @@ class SplitMap(SceneMap):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._inputs, self._lane = Watch(), Lane(self)
+        self.scope = label(SCOPE, "hint", wrap=False)
+        self.scope.setIndent(10)
+        self.toolbar.insertWidget(self.toolbar_end, self.scope)
         self.cleared.connect(self._start_afresh)
 
     def showEvent(self, event: QShowEvent) -> None:
-        sources = self.session.project.sources
-        if sources and self.session.current_scene not in sources and not event.spontaneous():
-            self.session.choose_scene(sources[0].id)
+        if not event.spontaneous():
+            self.session.choose_a_source()
         super().showEvent(event)
 
     def refresh(self) -> None:
@@ -39,7 +42,7 @@ class SplitMap(SceneMap):
             return
         self._lane.cancel()
         self.show_overlay(None)
-        self.set_caption(SCOPE if entry in project.sources else "This scene has no training labels.")
+        self.set_caption("" if entry in project.sources else "This scene has no training labels.")
         if scene and entry in project.sources:
             self._lane.request(partial(_split, project, entry, scene), self.show_overlay, self._fail)
 

@@ -35,6 +35,7 @@ LEFT_WIDTH = 290
 class _Outcome(NamedTuple):
     table: Table
     png: bytes
+    notes: tuple[str, ...]
 
 
 class Studies(Follower):
@@ -88,13 +89,14 @@ class Studies(Follower):
 
     def _finished(self, outcomes: Sequence[_Outcome]) -> None:
         self._show(outcomes)
-        self.job.say("Done. The folder has each table as CSV, and each plot as PNG.")
+        notes = dict.fromkeys(note for outcome in outcomes for note in outcome.notes)
+        self.job.say("\n".join(["Done. The folder has each table as CSV, and each plot as PNG.", *notes]))
 
     def _show(self, outcomes: Sequence[_Outcome]) -> None:
         while page := self.findings.widget(0):
             self.findings.removeTab(0)
             page.deleteLater()
-        for table, png in outcomes:
+        for table, png, _ in outcomes:
             results = Results(self.session, 0)
             results.show_table(table)
             layout = column(results, _Figure(png), margin=6)
@@ -150,4 +152,7 @@ def _conduct(
         Side(source.open, replace(project.labels(source, source.open().grid, "training"), files=project.files)),
         Side(target.open, project.labels(target, target.open().grid, "reference")),
     )
-    return [_Outcome(one.table(), one.plot()) for one in conduct(pair, plan, folder, overwrite=overwrite, job=job)]
+    return [
+        _Outcome(one.table(), one.plot(), one.notes)
+        for one in conduct(pair, plan, folder, overwrite=overwrite, job=job)
+    ]

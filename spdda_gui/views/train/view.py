@@ -33,7 +33,7 @@ class TrainView(View):
         self.above.addTab(self.board, "Curves")
         self.above.addTab(self.split, "Validation split")
         self.studies = Studies(session)
-        dialog = tool_window(self, "Studies", self.studies, 1000, 620)
+        dialog = tool_window(self, "Studies", self.studies, 1180, 640)
         tip = "Compare with other classifiers, and repeat the paper’s experiments, on this project’s scenes."
         study = Action(self, "Studies…", dialog, icon="flask-outline", menu="Model", tip=tip, blocked_by=self._why_bare)
         side = side_panel(self.trainer, self.planning, self.tabs, ActionButton(study))

@@ -80,9 +80,9 @@ class SceneMap(Follower):
         paint = class_painter(class_map.ids, self.session.shown(class_map.classes))
         return self.canvas.set_layer(name, Layer(paint, **style))
 
-    def show_overlay(self, overlay: Overlay | None, opacity: float = 1) -> None:
-        """Set the one layer that brings its own legend."""
-        self.canvas.set_layer(OVERLAY, overlay and Layer(overlay.paint, depth=2, opacity=opacity))
+    def show_overlay(self, overlay: Overlay | None) -> None:
+        """Set the one layer that brings its own legend. It is opaque, so that its colours are the legend's."""
+        self.canvas.set_layer(OVERLAY, overlay and Layer(overlay.paint, depth=2))
         self.canvas.set_keys(*((overlay.title, [Key(*key) for key in overlay.keys]) if overlay else ("", ())))
 
     def add_reading(self, pixel: tuple[int, int], text: str) -> None:
