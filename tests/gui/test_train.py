@@ -78,7 +78,8 @@ def test_curves_grow_and_pause_holds_them_and_stop_keeps_the_best_model(user, se
     user.click("Stop", within=view)
     user.wait()
     assert "Stopped early; kept the best model" in view.runs.summary.text()
-    assert latest_model(session).card.outcome.validation.oa > 0.5
+    kept = latest_model(session)
+    assert kept.card.outcome.validation.aa == pytest.approx(kept.curves.validation[:, 2].max())
     assert session.model_in_training is None
     assert user.action("Train", within=view).isEnabled()
 
