@@ -59,7 +59,7 @@ def connected(address: str | None) -> Iterator[Cluster | None]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise SpddaError('A cluster needs Dask. Install it with: pip install "spdda[cluster]"') from error
+        raise SpddaError('A cluster needs Dask. Install it with: pip install "dask[distributed]"') from error
     try:
         with ThreadPoolExecutor(1) as apart:  # this thread may have an event loop already, as in a notebook
             apart.submit(asyncio.run, _greet(address)).result()

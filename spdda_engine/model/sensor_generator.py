@@ -15,9 +15,9 @@ from spdda_engine.model.layers import per_patch
 
 WIDTH, SHARING = 32, 8
 GAIN, HAZE, SHIFT_NM = 0.01, 0.005, 2.0
-RADIUS, WIDEST = 3, 0.5  # of the kernels, in band spacings
+RADIUS, WIDEST = 3, 0.7  # of the kernels, in band spacings
 MASK_SCALE_NM, MASK_CHANCE = 300.0, 3.0
-MOST_MASKED, MASK_SKEW = 2 / 3, 12
+MOST_MASKED, MASK_SKEW = 0.25, 4
 ERRORS = 2 * CURVES + 1
 
 

@@ -35,7 +35,7 @@ class Recipe:
     anneals: bool
     balance: float | None  # 1 draws every class equally often; None passes over the labels in epochs
     contrastive_weight: float
-    adversarial: bool  # whether the generator seeks the samples that the classifier gets wrong
+    class_loss: float  # its factor in the generator's loss; below 0, that seeks what the classifier gets wrong
     calibrates: bool  # whether a target's gain curve is matched to the source's
     heavy: bool  # whether its operations are large enough to gain from bfloat16, and from every core
 
@@ -62,7 +62,7 @@ PAPER = Recipe(
     anneals=False,
     balance=None,
     contrastive_weight=1.0,
-    adversarial=False,
+    class_loss=1.0,
     calibrates=False,
     heavy=True,
 )
@@ -79,7 +79,7 @@ DEFAULT = Recipe(
     anneals=True,
     balance=0.6,
     contrastive_weight=0.02,
-    adversarial=True,
+    class_loss=-0.2,
     calibrates=True,
     heavy=False,
 )

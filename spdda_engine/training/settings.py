@@ -57,7 +57,7 @@ class Settings(BaseModel):
         default=1.0,
         ge=0,
         title="Class loss weight",
-        description="The weight of the classifier's loss in the generator's.",
+        description="Multiplies the classifier's loss in the generator's.",
     )
 
     def flags(self) -> list[str]:

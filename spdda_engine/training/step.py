@@ -83,7 +83,7 @@ class Learner:
 
     def _generator_objective(self, losses: dict[str, Tensor]) -> Tensor:
         """Eq. 8, with L_SS from Eq. 4."""
-        settings, sign = self.settings, -1 if self.recipe.adversarial else 1
+        settings = self.settings
         fidelity = settings.spatial_fidelity * losses["spatial_fidelity"]
         continuity = settings.spectral_continuity * losses["lambda"] * losses["spectral_continuity"]
-        return fidelity + continuity + sign * settings.generator_ce_weight * losses["extended"]
+        return fidelity + continuity + self.recipe.class_loss * settings.generator_ce_weight * losses["extended"]

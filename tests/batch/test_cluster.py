@@ -145,4 +145,4 @@ def test_a_cluster_that_cannot_work_gets_a_plain_message(spdda, monkeypatch):
         with distributed.LocalCluster(n_workers=0, **LOCAL) as empty:
             assert "has no workers" in refusal(empty.scheduler_address)
         monkeypatch.setitem(sys.modules, "distributed", None)
-        assert 'pip install "spdda[cluster]"' in refusal(address)
+        assert 'pip install "dask[distributed]"' in refusal(address)
