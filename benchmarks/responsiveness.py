@@ -27,7 +27,7 @@ def phases(window: Any, steps: int | None) -> Iterator[Phase]:
 
     from spdda_engine.labels.regions import Region
     from spdda_engine.project import edits
-    from spdda_engine.training.settings import Settings
+    from spdda_engine.settings import Settings
     from spdda_gui.workers.lane import Lane
 
     session = window.session

@@ -15,12 +15,12 @@ if TYPE_CHECKING:
     from spdda_engine.mapping.classify import classify as classify
     from spdda_engine.mapping.extended import augment as augment
     from spdda_engine.scene.open import open_scene as open_scene
+    from spdda_engine.settings import Settings as Settings
     from spdda_engine.training.refine import refine as refine
-    from spdda_engine.training.settings import Settings as Settings
     from spdda_engine.training.train import train as train
 
 _HOMES = {
-    "Settings": "training.settings",
+    "Settings": "settings",
     "SpddaError": "errors",
     "assess": "assessment.accuracy",
     "augment": "mapping.extended",

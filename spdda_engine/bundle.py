@@ -18,15 +18,15 @@ from spdda_engine.adaptation.matching import ModelBands
 from spdda_engine.adaptation.quantity import Quantity, check_quantity
 from spdda_engine.assessment.realism import Realism
 from spdda_engine.assessment.scores import Scores
+from spdda_engine.curves import LOSSES, Curves
 from spdda_engine.errors import SpddaError
 from spdda_engine.files import atomic, check_input, check_output, reading
 from spdda_engine.labels.classes import LabelClass
 from spdda_engine.model.classifier import Classifier
 from spdda_engine.model.generator import Generator
+from spdda_engine.recipes import RECIPES
 from spdda_engine.scene.scene import Scene
-from spdda_engine.training.curves import LOSSES, Curves
-from spdda_engine.training.recipes import RECIPES
-from spdda_engine.training.settings import Settings
+from spdda_engine.settings import Settings
 
 FORMAT_VERSION = 1
 VERSION_KEY, CARD_KEY, CHECKSUM_KEY = "spdda_model_format", "card", "sha256"

@@ -8,7 +8,7 @@ from functools import cache
 import torch
 
 from spdda_engine.errors import SpddaError
-from spdda_engine.training.settings import DeviceName
+from spdda_engine.settings import DeviceName
 
 CPU = torch.device("cpu")
 CORES = torch.get_num_threads()

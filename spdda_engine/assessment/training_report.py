@@ -9,14 +9,14 @@ from spdda_engine.adaptation.matching import ModelBands
 from spdda_engine.assessment.realism import Realism
 from spdda_engine.assessment.tables import REALISM_COLUMNS
 from spdda_engine.bundle import Model
+from spdda_engine.curves import LOSSES, Curves
 from spdda_engine.labels.class_map import ClassMap
 from spdda_engine.labels.classes import default_colour
 from spdda_engine.mapping.unclassified import is_unclassified
 from spdda_engine.plots import panels, picture
+from spdda_engine.recipes import RECIPES
+from spdda_engine.settings import Settings
 from spdda_engine.tables import TEXT, Table
-from spdda_engine.training.curves import LOSSES, Curves
-from spdda_engine.training.recipes import RECIPES
-from spdda_engine.training.settings import Settings
 
 WEIGHT = "SSCOM's weight"
 CURVES = {

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from spdda_engine.training.settings import DeviceName, Settings
+from spdda_engine.settings import DeviceName, Settings
 
 
 def setting(name: str, panel: str = "Training") -> Any:

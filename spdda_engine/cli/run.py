@@ -1,6 +1,5 @@
 """The command that does a saved project's work without the window."""
 
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -17,8 +16,6 @@ if TYPE_CHECKING:
     from spdda_engine.project.scenes import SceneEntry
     from spdda_engine.scene.scene import Scene
 
-NOT_IN_FILE_NAMES = re.compile(r'[\\/:*?"<>|\x00-\x1f]')
-
 
 def run(
     path: Annotated[Path, Argument(metavar="PROJECT", help="A project that the window saved. It is not changed.")],
@@ -32,6 +29,7 @@ def run(
     from spdda_engine.export.maps import check_map_output
     from spdda_engine.project import edits, work
     from spdda_engine.project.plan import plan_training
+    from spdda_engine.project.scenes import file_stem
     from spdda_engine.project.storage import load_project
 
     project, folder = load_project(path), out or path.parent
@@ -39,9 +37,10 @@ def run(
     inputs = [path, *project.files, *(file for scene in scenes.values() for file in scene.files)]
     maps: dict[SceneEntry, Path] = {}
     for entry in project.targets or project.scenes:
-        stem = NOT_IN_FILE_NAMES.sub("_", entry.name) + "_map"
+        stem = file_stem(entry.name) + "_map"
         maps[entry] = folder / f"{edits.unused_name(stem, [one.stem for one in maps.values()])}.{suffix}"
-        check_map_output(maps[entry], overwrite=overwrite, inputs=inputs)
+        for file in (maps[entry], *_raw_path(project, maps[entry])):
+            check_map_output(file, overwrite=overwrite, inputs=inputs)
 
     result: dict[str, Any] = {"model": None, "maps": [], "failures": []}
     lines: list[str] = []
@@ -51,7 +50,7 @@ def run(
         plan = plan_training(project, scenes)
         tell(plan.notes)
         with watched() as job:
-            chosen = work.train_project(plan, job)
+            chosen = work.train_project(plan, job, checkpoint=model_path.with_name(f"{model_path.name}.checkpoint"))
         model = work.model_of(project, chosen)
         model.save(model_path, overwrite=overwrite)
         if model.card.outcome.stopped:
@@ -86,6 +85,13 @@ def _open_scenes(project: "Project") -> tuple[dict["SceneEntry", "Scene"], dict[
     return scenes, failures
 
 
+def _raw_path(project: "Project", path: Path) -> list[Path]:
+    """Where the map before clean-up is kept, if the project has a clean-up."""
+    from spdda_engine.mapping.cleanup import Cleanup
+
+    return [] if project.cleanup == Cleanup() else [path.with_stem(f"{path.stem}_raw")]
+
+
 def _run_named(project: "Project", name: str, path: Path) -> "Run":
     runs = {run.name: run for run in project.runs}
     if name not in runs:
@@ -103,6 +109,8 @@ def _export(
 
     with watched() as job:
         stored = work.map_scene(project, run, entry, scene, job)
+        for raw in _raw_path(project, path):
+            engine.save_map(project.raw_map(stored, scene.grid), raw, overwrite=overwrite, job=job)
         notes = engine.save_map(project.class_map(stored, scene.grid), path, overwrite=overwrite, job=job)
     tell([*stored.notes, *notes])
     lines.append(f"Saved {path}")

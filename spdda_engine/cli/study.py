@@ -12,9 +12,9 @@ from spdda_engine.cli.options import ClassField, Device, Json, LabelsFile, Varia
 from spdda_engine.cli.terminal import answer, shown, tell, watched
 from spdda_engine.errors import Stopped
 from spdda_engine.files import make_folder
+from spdda_engine.settings import RecipeName, Settings
 from spdda_engine.studies.plan import SEEDS, STUDIES, Plan, StudyName
 from spdda_engine.tables import Table, known
-from spdda_engine.training.settings import RecipeName, Settings
 
 if TYPE_CHECKING:
     from spdda_engine.studies.pair import Pair

@@ -24,7 +24,7 @@ from spdda_engine.cli.options import (
 from spdda_engine.cli.terminal import answer, tell, watched
 from spdda_engine.errors import ChoiceNeeded
 from spdda_engine.files import check_output
-from spdda_engine.training.settings import RecipeName, Schedule, Settings
+from spdda_engine.settings import RecipeName, Schedule, Settings
 
 METHOD = "The method's switches"
 

@@ -24,7 +24,7 @@ from spdda_engine.mapping.spread import Assignment, classify_on
 from spdda_engine.progress import UNWATCHED, Job
 from spdda_engine.scene.open import open_scene
 from spdda_engine.scene.scene import Scene
-from spdda_engine.training.settings import DeviceName
+from spdda_engine.settings import DeviceName
 
 
 @dataclass

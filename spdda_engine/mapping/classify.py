@@ -18,7 +18,7 @@ from spdda_engine.scene.bands import Bands
 from spdda_engine.scene.grid import Grid
 from spdda_engine.scene.scene import Scene
 from spdda_engine.scene.tiles import Window, ahead, computed_scene, windows
-from spdda_engine.training.settings import DeviceName
+from spdda_engine.settings import DeviceName
 
 TILE = (192, 96)
 STRIP_COLUMNS, WORKERS = 2048, min(CORES, 6)  # files are read in strips of tiles, one for each worker

@@ -17,10 +17,10 @@ from spdda_engine.model.classifier import HALO
 from spdda_engine.model.dice import Dice
 from spdda_engine.model.generator import Draw, Generator
 from spdda_engine.model.layers import crop
+from spdda_engine.recipes import RECIPES
 from spdda_engine.scene.bands import Bands
 from spdda_engine.scene.scene import Scene
 from spdda_engine.scene.tiles import computed_scene, grown, windows
-from spdda_engine.training.recipes import RECIPES
 
 PATCHES, PROBED_SIDE = 64, 64
 

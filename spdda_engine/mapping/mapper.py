@@ -16,7 +16,7 @@ from spdda_engine.model.classifier import HALO
 from spdda_engine.model.layers import crop
 from spdda_engine.scene.scene import Scene
 from spdda_engine.scene.tiles import Window, grown, parts
-from spdda_engine.training.settings import DeviceName
+from spdda_engine.settings import DeviceName
 
 FAMILIAR, DOUBT = 0.5, 0.5  # beyond this strangeness the model's word counts for less, at this rate
 

@@ -17,7 +17,7 @@ from spdda_engine.mapping.sharing import SharedScene
 from spdda_engine.progress import Job
 from spdda_engine.scene.scene import Scene
 from spdda_engine.scene.tiles import Window
-from spdda_engine.training.settings import DeviceName
+from spdda_engine.settings import DeviceName
 
 _preparing = threading.Lock()
 

@@ -7,11 +7,11 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from spdda_engine.model import casm, sdm
-from spdda_engine.model.curves import CURVES, smooth_curves
 from spdda_engine.model.dice import Dice
 from spdda_engine.model.filling import fill_bands, principal_spectra
 from spdda_engine.model.generator import Draw, Extended, Generator
 from spdda_engine.model.layers import per_patch
+from spdda_engine.model.smooth_curves import CURVES, smooth_curves
 
 WIDTH, SHARING = 32, 8
 GAIN, HAZE, SHIFT_NM = 0.01, 0.005, 2.0

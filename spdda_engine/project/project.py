@@ -16,7 +16,7 @@ from spdda_engine.project.blob import Blob, StoredBlob
 from spdda_engine.project.scenes import SceneEntry, new_id
 from spdda_engine.scene.grid import Grid
 from spdda_engine.scene.picture import Look
-from spdda_engine.training.settings import Settings
+from spdda_engine.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ All of it is slow enough for a worker, and torch is loaded only by the functions
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -44,10 +45,19 @@ class Scoring(NamedTuple):
     corrected: Assessment | None
 
 
-def train_project(plan: Plan, job: Job = UNWATCHED, watch: Callable[["Update"], None] = lambda update: None) -> Run:
+def train_project(
+    plan: Plan,
+    job: Job = UNWATCHED,
+    watch: Callable[["Update"], None] = lambda update: None,
+    checkpoint: Path | None = None,
+) -> Run:
     project = plan.project
     first, *also = ((scene, project.labels(entry, scene.grid, "training")) for entry, scene in plan.sources.items())
-    model = engine.train(*first, project.settings, meant_for=plan.meant_for, also=also, job=job, watch=watch)
+    model = engine.train(
+        *first, project.settings, meant_for=plan.meant_for, also=also, checkpoint=checkpoint, job=job, watch=watch
+    )
+    if checkpoint:
+        checkpoint.unlink(missing_ok=True)
     taken = {run.name for run in project.runs}
     name = next(name for number in count(len(taken) + 1) if (name := f"Run {number}") not in taken)
     return _run_of(model, name, project.training_fingerprint)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from spdda_engine.errors import SpddaError
-from spdda_engine.training.settings import RecipeName, Settings
+from spdda_engine.settings import RecipeName, Settings
 
 if TYPE_CHECKING:
     from spdda_engine.studies.paper import Benchmark

@@ -7,9 +7,9 @@ from spdda_engine.assessment.realism import Realism
 from spdda_engine.assessment.scores import Scores
 from spdda_engine.errors import Stopped
 from spdda_engine.progress import UNWATCHED, Job
+from spdda_engine.settings import Settings
 from spdda_engine.studies import peers
 from spdda_engine.studies.pair import Pair
-from spdda_engine.training.settings import Settings
 
 
 class Run(BaseModel):

@@ -14,12 +14,12 @@ import torch
 from torch import Tensor
 
 from spdda_engine.bundle import Model
+from spdda_engine.curves import LOSSES, Curves
 from spdda_engine.devices import CPU, halved
 from spdda_engine.errors import SpddaError, Stopped
 from spdda_engine.model.dice import Dice
 from spdda_engine.progress import Job, Progress
-from spdda_engine.training.curves import LOSSES, Curves
-from spdda_engine.training.recipes import RECIPES
+from spdda_engine.recipes import RECIPES
 from spdda_engine.training.samples import Samples
 from spdda_engine.training.split import Part
 from spdda_engine.training.step import Learner

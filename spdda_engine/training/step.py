@@ -4,16 +4,16 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from spdda_engine.curves import LOSSES
 from spdda_engine.devices import has_bfloat16
 from spdda_engine.model import sscom
 from spdda_engine.model.classifier import Classifier
 from spdda_engine.model.contrastive import supervised_contrastive
 from spdda_engine.model.dice import Dice
 from spdda_engine.model.generator import Extended, Generator
+from spdda_engine.recipes import Recipe
+from spdda_engine.settings import Settings
 from spdda_engine.training.adam import Adam
-from spdda_engine.training.curves import LOSSES
-from spdda_engine.training.recipes import Recipe
-from spdda_engine.training.settings import Settings
 
 EARLY_LAMBDA, LATE_LAMBDA, FIDELITY_THRESHOLD = 0.1, 2.0, 0.08
 

@@ -18,13 +18,13 @@ from spdda_engine.labels.classes import LabelClass
 from spdda_engine.labels.coverage import labels_with_data
 from spdda_engine.mapping.extended import augment
 from spdda_engine.progress import UNWATCHED, Job
+from spdda_engine.recipes import RECIPES
 from spdda_engine.scene.picture import metres_per_pixel
 from spdda_engine.scene.scene import Scene
+from spdda_engine.settings import Settings
 from spdda_engine.training.checkpoint import resumable
 from spdda_engine.training.loop import Loop, Watch
-from spdda_engine.training.recipes import RECIPES
 from spdda_engine.training.samples import gather_samples
-from spdda_engine.training.settings import Settings
 from spdda_engine.training.split import coherence, split_labels
 
 EXAMPLES = 2000

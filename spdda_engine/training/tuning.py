@@ -14,8 +14,8 @@ from spdda_engine.model.classifier import Classifier
 from spdda_engine.model.dice import Dice
 from spdda_engine.model.filling import fill_bands, principal_spectra
 from spdda_engine.progress import UNWATCHED, Job
+from spdda_engine.recipes import RECIPES
 from spdda_engine.training.adam import Adam
-from spdda_engine.training.recipes import RECIPES
 
 STEPS, BATCH = 200, 96
 HEAVY_STEPS, HEAVY_BATCH = 50, 32  # for a network of the paper's size, to take as long

@@ -9,9 +9,9 @@ from spdda_engine import Settings
 from spdda_engine.model import sscom
 from spdda_engine.model.contrastive import supervised_contrastive
 from spdda_engine.model.dice import Dice
+from spdda_engine.recipes import RECIPES
 from spdda_engine.training import step
 from spdda_engine.training.adam import Adam
-from spdda_engine.training.recipes import RECIPES
 
 BANDS, CPU, LABELS = 9, torch.device("cpu"), torch.arange(8) % 3
 

@@ -23,7 +23,9 @@ def test_training_learns_and_records_its_curves(model):
     assert model.card.outcome.validation.oa > 0.95
     assert model.curves.losses.shape == (60, 7)
     assert np.isfinite(model.curves.losses).all()
-    assert 0 <= model.curves["lambda"].min() < 0.9 < 1 < model.curves["lambda"].max() < 2
+    fidelity, continuity = model.curves["spatial_fidelity"], model.curves["spectral_continuity"]
+    assert model.curves["lambda"] - 1 == pytest.approx(np.tanh((continuity - 7.5 * fidelity) * 15 * fidelity), abs=1e-6)
+    assert np.ptp(model.curves["lambda"]) > 1e-3
 
 
 def test_the_paper_recipe_learns_to_be_faithful(paper_model):

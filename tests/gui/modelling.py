@@ -5,7 +5,7 @@ from dataclasses import replace
 from spdda_engine.project import edits
 from spdda_engine.project.plan import plan_training
 from spdda_engine.project.work import train_project
-from spdda_engine.training.settings import Settings
+from spdda_engine.settings import Settings
 
 SHORT, ENDLESS = 40, 100_000
 

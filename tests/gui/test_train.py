@@ -10,7 +10,7 @@ from spdda_engine import load_model, open_scene
 from spdda_engine.project import edits
 from spdda_engine.project.storage import load_project
 from spdda_engine.project.work import model_of
-from spdda_engine.training.settings import Settings
+from spdda_engine.settings import Settings
 from tests.gui.modelling import SHORT, names, start_endless_training, with_run, with_steps
 from tests.project.fields import MAP_INFO, TRUTH, WAVELENGTHS, field_cube, rectangle, write_scene
 

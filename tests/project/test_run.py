@@ -58,6 +58,7 @@ def test_it_follows_the_clean_up_which_spares_corrections(spdda, project, path, 
     save_project(edits.put_map(project, speckled), path)
     assert spdda.json("run", path, "--use", "Run 1")["maps"][0]["source_only"]["oa"] == 1
     assert (open_labels(tmp_path / "target_map.tif").ids == TRUTH).all()
+    assert (open_labels(tmp_path / "target_map_raw.tif").ids == ids).all()
 
     painted = {**layers, "corrections": Blob.of_array(ids * (ids != TRUTH))}
     corrected = replace(speckled, layers=painted, uncorrected=speckled)

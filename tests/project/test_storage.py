@@ -16,7 +16,7 @@ from spdda_engine.project.scenes import BandChoices
 from spdda_engine.project.storage import load_project, save_project
 from spdda_engine.scene.grid import Grid
 from spdda_engine.scene.picture import Look
-from spdda_engine.training.settings import Settings
+from spdda_engine.settings import Settings
 from tests.project.fields import CLASSES, SHAPE, TRUTH, labelled_project
 
 GRID = Grid(*SHAPE)

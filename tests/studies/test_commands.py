@@ -3,9 +3,9 @@ import numpy as np
 import pytest
 import scipy.io
 
+from spdda_engine.settings import Settings
 from spdda_engine.studies.paper import BENCHMARKS, find_benchmarks
 from spdda_engine.studies.plan import Plan
-from spdda_engine.training.settings import Settings
 from tests.synthetic import WAVELENGTHS, cube_of, field_ids, interiors, write_envi
 
 QUICK = "--steps 2 --batch-size 4 --seeds 1"

@@ -13,13 +13,13 @@ from spdda_engine.assessment.scores import Scores
 from spdda_engine.errors import SpddaError, Stopped
 from spdda_engine.progress import Job
 from spdda_engine.scene.scene import Scene
+from spdda_engine.settings import Settings
 from spdda_engine.studies import peers
 from spdda_engine.studies.conduct import conduct
 from spdda_engine.studies.findings import Findings
 from spdda_engine.studies.pair import Pair, Side
 from spdda_engine.studies.plan import Plan
 from spdda_engine.studies.runs import Result, Run, perform
-from spdda_engine.training.settings import Settings
 from tests.synthetic import WAVELENGTHS, cube_of, field_ids, interiors, labels_of, scene_of
 
 QUICK = Settings(steps=3, batch_size=8, device="cpu")

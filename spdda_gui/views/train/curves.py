@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from spdda_engine.arrays import Floats
-from spdda_engine.training.curves import Curves
+from spdda_engine.curves import Curves
 from spdda_gui import theme
 from spdda_gui.widgets.layout import column, label
 from spdda_gui.widgets.plot import INKS, Curve, Plot

@@ -8,7 +8,7 @@ from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit
 
 from spdda_engine.errors import SpddaError
-from spdda_engine.training.settings import Settings
+from spdda_engine.settings import Settings
 from spdda_gui.actions import Action, ActionButton
 from spdda_gui.dialogs import plain
 from spdda_gui.state.session import Session

@@ -15,6 +15,7 @@ from spdda_engine.project.readiness import why_not_train
 from spdda_engine.project.scenes import SceneEntry
 from spdda_engine.project.work import train_project
 from spdda_engine.scene.scene import Scene
+from spdda_gui import home
 from spdda_gui.actions import Action, ActionButton
 from spdda_gui.state.session import Session
 from spdda_gui.views.view import Follower
@@ -103,7 +104,7 @@ class Trainer(Follower):
 def _train(
     project: Project, opened: Mapping[SceneEntry, Scene | None], watch: Callable[["Update"], None], job: Job
 ) -> Run:
-    return train_project(plan_training(project, opened), job, watch)
+    return train_project(plan_training(project, opened), job, watch, home.folder() / "training.checkpoint")
 
 
 def _duration(seconds: float) -> str:

@@ -13,10 +13,10 @@ from spdda_engine.model.dice import Dice
 from spdda_engine.model.generator import Generator
 from spdda_engine.model.lenet import LeNet
 from spdda_engine.model.paper_generator import PaperGenerator
+from spdda_engine.model.perturbations import Perturbation, paper_noise, smooth_errors
 from spdda_engine.model.sensor_generator import SensorGenerator
 from spdda_engine.model.spectral_net import SpectralNet
-from spdda_engine.training.perturbations import Perturbation, paper_noise, smooth_errors
-from spdda_engine.training.settings import RecipeName, Settings
+from spdda_engine.settings import RecipeName, Settings
 
 _seeding = threading.Lock()
 

@@ -6,8 +6,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from spdda_engine.model.curves import CURVES, smooth_curves
 from spdda_engine.model.dice import Dice
+from spdda_engine.model.smooth_curves import CURVES, smooth_curves
 
 Perturbation = Callable[[Tensor], Tensor]
 
