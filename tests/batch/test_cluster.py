@@ -25,7 +25,7 @@ from tests.synthetic import WAVELENGTHS, cube_of, field_ids, interiors, write_en
 
 distributed = pytest.importorskip("distributed")
 psutil = pytest.importorskip("psutil")  # which comes with it
-LOCAL = {"host": "127.0.0.1", "dashboard_address": None}
+LOCAL = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
 
 
 @pytest.fixture(scope="module")
