@@ -2,6 +2,7 @@
 
 import copy
 import hashlib
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -22,6 +23,7 @@ from spdda_engine.curves import LOSSES, Curves
 from spdda_engine.errors import SpddaError
 from spdda_engine.files import atomic, check_input, check_output, reading
 from spdda_engine.labels.classes import LabelClass
+from spdda_engine.limits import LARGEST_MODEL, MOST_CLASSES
 from spdda_engine.model.classifier import Classifier
 from spdda_engine.model.generator import Generator
 from spdda_engine.recipes import RECIPES
@@ -51,7 +53,7 @@ class Card(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     settings: Settings
-    classes: tuple[LabelClass, ...] = Field(min_length=2)  # in the order of the classifier's outputs
+    classes: tuple[LabelClass, ...] = Field(min_length=2, max_length=MOST_CLASSES)  # as the classifier orders them
     bands: ModelBands
     source: str  # the training scene's file name
     quantity: Quantity | None
@@ -115,6 +117,10 @@ class Model:
 
     def save(self, path: Path | str, *, overwrite: bool = False, inputs: Iterable[Path] = ()) -> None:
         check_output(path, overwrite=overwrite, inputs=[*self.files, *inputs])
+        with atomic(path) as draft:
+            draft.write_bytes(self.to_bytes())
+
+    def to_bytes(self) -> bytes:
         tensors = self._networks().state_dict() | {
             "library": self.library,
             "examples": self.examples,
@@ -124,8 +130,7 @@ class Model:
         }
         tensors, card = {name: tensor.contiguous() for name, tensor in tensors.items()}, self.card.model_dump_json()
         metadata = {VERSION_KEY: str(FORMAT_VERSION), CARD_KEY: card, CHECKSUM_KEY: _checksum(card, tensors)}
-        with atomic(path) as draft:
-            draft.write_bytes(safetensors.torch.save(tensors, metadata))
+        return safetensors.torch.save(tensors, metadata)
 
     def _networks(self) -> nn.Module:
         networks = {"classifier": self.classifier, "generator": self.generator}
@@ -136,28 +141,39 @@ def load_model(path: Path | str) -> Model:
     path = Path(path)
     check_input(path)
     with reading(path):
-        card, tensors = _read(path)
-        model = Model.untrained(card, *(tensors.pop(name) for name in ("library", "examples", "example_classes")))
+        if path.stat().st_size > LARGEST_MODEL:
+            raise _not_a_model(path.name)
+        return replace(model_from_bytes(path.read_bytes(), path.name), files=(path,))
+
+
+def model_from_bytes(content: bytes, name: str) -> Model:
+    with reading(Path(name)):
+        card, tensors = _unpacked(content, name)
+        model = Model.untrained(card, *(tensors.pop(key) for key in ("library", "examples", "example_classes")))
         curves = Curves(tensors.pop("losses").numpy(), tensors.pop("validation").numpy())
         model._networks().load_state_dict(tensors)
-    return replace(model, curves=curves, files=(path,))
+    return replace(model, curves=curves)
 
 
-def _read(path: Path) -> tuple[Card, dict[str, Tensor]]:
+def _unpacked(content: bytes, name: str) -> tuple[Card, dict[str, Tensor]]:
     try:
-        with safetensors.safe_open(path, "pt") as file:
-            metadata = dict(file.metadata() or {})
+        tensors = safetensors.torch.load(content)
+        # The library gives the metadata of files only. It is in the JSON header, which follows its own length.
+        metadata = json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")])["__metadata__"]
         version = int(metadata[VERSION_KEY])
     except (safetensors.SafetensorError, KeyError) as error:
-        raise SpddaError(
-            f"{path.name} is not an SPDDA model, or is cut off. Choose a file that a training saved, or copy it again."
-        ) from error
+        raise _not_a_model(name) from error
     if version > FORMAT_VERSION:
-        raise SpddaError(f"{path.name} was saved by a newer SPDDA (model format {version}). Upgrade SPDDA to open it.")
-    tensors = safetensors.torch.load(path.read_bytes())
+        raise SpddaError(f"{name} was saved by a newer SPDDA (model format {version}). Upgrade SPDDA to open it.")
     if _checksum(metadata[CARD_KEY], tensors) != metadata[CHECKSUM_KEY]:
-        raise SpddaError(f"{path.name} is damaged: its content does not match its checksum. Copy it again.")
+        raise SpddaError(f"{name} is damaged: its content does not match its checksum. Copy it again.")
     return Card.model_validate_json(metadata[CARD_KEY]), tensors
+
+
+def _not_a_model(name: str) -> SpddaError:
+    return SpddaError(
+        f"{name} is not an SPDDA model, or is cut off. Choose a file that a training saved, or copy it again."
+    )
 
 
 def _checksum(card: str, tensors: dict[str, Tensor]) -> str:

@@ -45,12 +45,13 @@ def demo_project(folder: Path) -> Project:
     simulated = _through_second_sensor(cube, wavelengths, centres)
     source = _write(folder / "indian_pines.hdr", cube, {"wavelength": wavelengths})
     target = _write(folder / "simulated.hdr", simulated, {"wavelength": centres, "fwhm": [FWHM_NM] * len(centres)})
+    entries = (
+        SceneEntry("Indian Pines", source, labels.shape, len(wavelengths), regions=tuple(training)),
+        SceneEntry("Simulated second sensor", target, labels.shape, len(centres), regions=tuple(reference)),
+    )
     return Project(
         tuple(LabelClass(number, name, default_colour(at)) for at, (number, name) in enumerate(CLASS_NAMES.items())),
-        (
-            SceneEntry("Indian Pines", source, labels.shape, len(wavelengths), regions=tuple(training)),
-            SceneEntry("Simulated second sensor", target, labels.shape, len(centres), regions=tuple(reference)),
-        ),
+        tuple(entry.following(entry.open_file()) for entry in entries),
     )
 
 

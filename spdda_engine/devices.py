@@ -1,8 +1,9 @@
 """Where the networks run."""
 
 import shutil
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 
 import torch
@@ -13,6 +14,8 @@ from spdda_engine.settings import DeviceName
 CPU = torch.device("cpu")
 CORES = torch.get_num_threads()
 CUDA_REMEDY = "install PyTorch's CUDA build for it from pytorch.org/get-started"
+
+_this_thread = threading.local()
 
 
 def choose_device(name: DeviceName = "auto") -> torch.device:
@@ -48,6 +51,22 @@ def cpu_threads(count: int) -> Iterator[None]:
         torch.set_flush_denormal(False)
 
 
+def own_stream(device: torch.device) -> AbstractContextManager[object]:
+    """On CUDA, lets this thread's copies and kernels overlap those of other threads."""
+    if device.type != "cuda":
+        return nullcontext()
+    if not hasattr(_this_thread, "stream"):  # kept, since torch caches memory for each stream apart
+        _this_thread.stream = torch.cuda.Stream(device)
+    _this_thread.stream.wait_stream(torch.cuda.default_stream(device))  # which brings the weights
+    return torch.cuda.stream(_this_thread.stream)
+
+
+def sent(values: torch.Tensor, device: torch.device) -> torch.Tensor:
+    """To CUDA it goes from pinned memory, so that the thread does not wait for it."""
+    pinned = device.type == "cuda" and values.device == CPU
+    return values.pin_memory().to(device, non_blocking=True) if pinned else values.to(device)
+
+
 def halved(size: int, least: int) -> int:
     """The next size to try, once a batch or a tile has not fitted on the GPU."""
     if size // 2 < least:
@@ -55,11 +74,17 @@ def halved(size: int, least: int) -> int:
     return size // 2
 
 
-def has_bfloat16(device: torch.device) -> bool:
-    """In hardware. Emulated, it is slower than float32."""
+def fast_type(device: torch.device) -> torch.dtype:
+    """bfloat16 where the hardware has it. Emulated, it is slower than float32."""
     if device.type == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return device.type == "cpu" and any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = device == CPU and any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
+    return torch.bfloat16 if native else torch.float32
+
+
+def computing_in(dtype: torch.dtype, device: torch.device) -> torch.autocast:
+    return torch.autocast(device.type, torch.bfloat16, enabled=dtype == torch.bfloat16)
 
 
 @cache

@@ -4,8 +4,9 @@ import os
 import shutil
 import tempfile
 import uuid
+import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from spdda_engine.errors import SpddaError, Stopped
@@ -38,21 +39,27 @@ def reading(path: Path) -> Iterator[None]:
         ) from error
 
 
+def state_of(path: Path) -> tuple[int, int] | None:
+    """Differs once the file is changed. None if it is out of reach."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns
+
+
 def watch(path: Path) -> Callable[[], AbstractContextManager[None]]:
     """Like `reading`, for later reads of an open file: they also fail once it is gone or has changed."""
-
-    def state() -> tuple[int, int] | None:
-        return (path.stat().st_size, path.stat().st_mtime_ns) if path.exists() else None
 
     @contextmanager
     def unchanged() -> Iterator[None]:
         with reading(path):
-            if (now := state()) != opened:
+            if (now := state_of(path)) != opened:
                 fault = "was changed or cut short" if now else "was moved or deleted"
                 raise SpddaError(f"{path.name} {fault} after it was opened. Open it again.")
             yield
 
-    opened = state()
+    opened = state_of(path)
     return unchanged
 
 
@@ -83,6 +90,12 @@ def check_output(path: Path | str, *, overwrite: bool, inputs: Iterable[Path] = 
         tempfile.TemporaryFile(dir=path.parent).close()  # permissions alone do not tell, on Windows or a share
 
 
+def discard(path: Path) -> None:
+    """Delete a file that would do no harm if it stayed."""
+    with suppress(OSError):
+        path.unlink()
+
+
 def make_folder(path: Path) -> None:
     with _writing(path):
         if path.exists() and not path.is_dir():
@@ -95,11 +108,14 @@ def atomic(path: Path | str, *, stale: Iterable[Path] = ()) -> Iterator[Path]:
     """Yield a draft of the same name in a hidden folder, and put it in place once it is whole.
 
     Sidecars written beside the draft follow it. The `stale` ones go first, so that an old sidecar never describes
-    a new file, even after a crash.
+    a new file, even after a crash. So do the drafts that a kill has left of this file.
     """
     path = Path(path)
-    folder = path.with_name(f".spdda-{uuid.uuid4().hex[:8]}")
+    prefix = f".spdda-{zlib.crc32(os.fsencode(path.name)):08x}-"
+    folder = path.with_name(prefix + uuid.uuid4().hex[:8])
     with _writing(path), ExitStack() as cleanup:
+        for abandoned in path.parent.glob(f"{prefix}*"):
+            shutil.rmtree(abandoned, ignore_errors=True)
         folder.mkdir()  # not a temporary directory, whose files only their owner could read on Windows
         cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
         draft = folder / path.name

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -31,6 +32,21 @@ class Job:
             self.check()
             yield item
         self.report(Progress(stage, len(items), len(items)))
+
+    def wait_for(self, work: Callable[[], T]) -> T:
+        """For a library call that cannot be interrupted and writes nothing: a stop leaves it to end unheeded."""
+        future: Future[T] = Future()
+
+        def run() -> None:
+            try:
+                future.set_result(work())
+            except Exception as error:
+                future.set_exception(error)
+
+        threading.Thread(target=run, daemon=True).start()  # an executor's thread would hold up the program's end
+        while not wait([future], 0.05).done:
+            self.check()
+        return future.result()
 
     def check(self) -> None:
         if self.stop.is_set():

@@ -1,16 +1,15 @@
 """Questions and messages. All text is shown as it is, never as HTML."""
 
 import html
-import logging
 from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMainWindow, QMessageBox, QWidget
 
-from spdda_engine.errors import SpddaError
+from spdda_engine.explaining import explain
 from spdda_engine.project.scenes import file_stem
-from spdda_gui import home
+from spdda_gui.preferences import preferences
 
 Patterns = Sequence[tuple[str, Sequence[str]]]  # each format’s name, and patterns such as "*.tif"
 
@@ -18,18 +17,6 @@ Patterns = Sequence[tuple[str, Sequence[str]]]  # each format’s name, and patt
 def plain(text: str) -> str:
     """Text for a place that renders HTML, such as a tooltip or a plot's label."""
     return f"<span>{html.escape(text)}</span>".replace("\n", "<br>") if text else ""
-
-
-def explain(error: BaseException) -> str:
-    """What to tell the user. An error that they cannot mend is logged."""
-    if isinstance(error, SpddaError):
-        return str(error)
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename or 'A file'}: {error.strerror}. Check the file's place, its permissions and the disk."
-    if isinstance(error, MemoryError):
-        return "There is not enough memory for this. Close other programs, or work on a smaller scene."
-    logging.getLogger("spdda").error("Unexpected error", exc_info=error)
-    return f"Something went wrong that SPDDA did not expect. Your project is safe.\nDetails are in {home.log_file()}"
 
 
 def show_error(error: BaseException) -> None:
@@ -91,7 +78,7 @@ def ask_folder(parent: QWidget, title: str) -> Path | None:
 
 
 def _file_dialog(parent: QWidget, title: str, patterns: Patterns) -> QFileDialog:
-    dialog = QFileDialog(parent, title, str(home.preferences().value("folder", "")))
+    dialog = QFileDialog(parent, title, str(preferences().value("folder", "")))
     dialog.setNameFilters([f"{name} ({' '.join(group)})" for name, group in patterns])
     return dialog
 
@@ -100,5 +87,5 @@ def _run(dialog: QFileDialog) -> list[Path]:
     paths = [Path(name) for name in dialog.selectedFiles()] if dialog.exec() else []
     dialog.deleteLater()
     if paths:
-        home.preferences().setValue("folder", str(paths[0].parent))
+        preferences().setValue("folder", str(paths[0].parent))
     return paths

@@ -4,8 +4,21 @@ from pathlib import Path
 
 from PySide6.QtCore import QBuffer
 from PySide6.QtGui import QImage, QImageWriter
+from PySide6.QtWidgets import QWidget
 
-from spdda_engine.files import atomic
+from spdda_engine.files import atomic, check_output
+from spdda_gui import dialogs
+from spdda_gui.state.session import Session
+
+
+def ask_path(widget: QWidget, title: str, name: str, patterns: dialogs.Patterns) -> Path | None:
+    """Like `dialogs.ask_save`, but it refuses the scenes and labels of the widget's window."""
+    path, top = dialogs.ask_save(widget, title, name, patterns), widget
+    while parent := top.parentWidget():
+        top = parent
+    if path:
+        check_output(path, overwrite=True, inputs=[file for one in top.findChildren(Session) for file in one.inputs])
+    return path
 
 
 def png_bytes(image: QImage) -> bytes:

@@ -40,3 +40,8 @@ class CommandLine:
 @pytest.fixture
 def spdda(monkeypatch, capsys):
     return CommandLine(monkeypatch, capsys)
+
+
+@pytest.fixture(autouse=True)
+def _own_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("SPDDA_HOME", str(tmp_path / "home"))

@@ -15,6 +15,7 @@ from spdda_engine.model.filling import fill_bands, principal_spectra
 from spdda_engine.scene.scene import Reader, Scene
 
 SAMPLE_SIZE = 1500
+FAINTEST, BRIGHTEST = 1e-15, 1e17  # beyond these, squares leave the range of float32
 
 
 class Tile(NamedTuple):
@@ -35,6 +36,11 @@ class Feed:
         """The library holds spectra of the training scene. That scene itself needs none."""
         if not len(scene.sample):
             raise SpddaError(f"{scene.name} has no pixel with data. Check its nodata value, or choose another scene.")
+        if not FAINTEST < (usual := np.median(np.abs(scene.sample).max(axis=1))) < BRIGHTEST:
+            raise SpddaError(
+                f"{scene.name} has values around {usual:.0e}, which are too extreme to compute with. "
+                "Check its data type and byte order, or rescale it."
+            )
         match = match_bands(scene, bands)
         feed = cls(scene, match, torch.from_numpy(match.matrix), scene.read_stored)
         if library is None:

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from spdda_engine.arrays import Integers
-from spdda_engine.errors import SpddaError
 from spdda_engine.labels.class_map import ClassMap
 from spdda_engine.labels.classes import LabelClass
+from spdda_engine.limits import check_classes
 from spdda_engine.progress import Job
 from spdda_engine.scene.grid import Grid
 from spdda_engine.scene.tiles import Window, windows
 
-STRIP_PIXELS, MOST_CLASSES = 2**18, 2000
+STRIP_PIXELS = 2**18
 EVERYWHERE: Window = (slice(None), slice(None))
 
 
@@ -30,11 +30,7 @@ def places(classes: Sequence[LabelClass]) -> Integers:
 def cross_counts(down: ClassMap, across: ClassMap, job: Job) -> Integers:
     """The pixels of each class of `down` (from row 0) in each class of `across` (from column 1; 0 is no data)."""
     for one in (down, across):
-        if len(one.classes) > MOST_CLASSES:
-            raise SpddaError(
-                f"{name_of(one)} has {len(one.classes)} different values, and at most {MOST_CLASSES} classes can be "
-                "assessed. Check that it holds classes, and not measurements."
-            )
+        check_classes(name_of(one), len(one.classes))
     width = len(across.classes) + 1
     row_start, column = (places(down.classes) - 1) * width, places(across.classes)
     counts = np.zeros(len(down.classes) * width, np.int64)

@@ -1,5 +1,6 @@
 """The commands. They load the engine only when they run, so that --help and info never wait for torch."""
 
+import io
 import sys
 from typing import Annotated
 
@@ -7,7 +8,8 @@ import typer
 
 from spdda_engine.cli import assessing, demo, describing, mapping, run, study, training
 from spdda_engine.cli.terminal import tell
-from spdda_engine.errors import ChoiceNeeded, SpddaError, Stopped
+from spdda_engine.errors import ChoiceNeeded, Stopped
+from spdda_engine.explaining import explain
 
 INTERRUPTED = 130
 
@@ -36,14 +38,16 @@ def _version(version: Annotated[bool, typer.Option("--version", help="Show the v
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows lacks most scripts
     try:
         app()
     except ChoiceNeeded as error:
         tell([str(error), f"Give --{error.option.replace('_', '-')} one of: {', '.join(error.choices)}"])
         sys.exit(1)
-    except SpddaError as error:
-        tell([str(error)])
-        sys.exit(1)
     except Stopped:
         tell(["Stopped."])
         sys.exit(INTERRUPTED)
+    except Exception as error:
+        tell([explain(error)])
+        sys.exit(1)

@@ -36,12 +36,12 @@ def assess(
     as_json: Json = False,
 ) -> None:
     """Score a map against reference labels. Those of a sample from `spdda sample` also give 95% intervals."""
-    from spdda_engine.assessment.corrections import corrected_pairing
     from spdda_engine.assessment.history import with_history
     from spdda_engine.assessment.report import check_report_output, save_report
     from spdda_engine.assessment.review import review
     from spdda_engine.assessment.sample_files import CLASS_FIELD, open_sample
     from spdda_engine.assessment.tables import NAMES, review_tables
+    from spdda_engine.assessment.typed_pairs import corrected_pairing
     from spdda_engine.export.maps import check_map_output
 
     trained = engine.load_model(model) if model and report else None

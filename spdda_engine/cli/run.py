@@ -9,7 +9,7 @@ import spdda_engine as engine
 from spdda_engine.cli.options import Json, Overwrite
 from spdda_engine.cli.terminal import answer, tell, watched
 from spdda_engine.errors import SpddaError, Stopped
-from spdda_engine.files import check_output
+from spdda_engine.files import check_output, discard
 
 if TYPE_CHECKING:
     from spdda_engine.project.project import Project, Run
@@ -32,8 +32,10 @@ def run(
     from spdda_engine.project.scenes import file_stem
     from spdda_engine.project.storage import load_project
 
-    project, folder = load_project(path), out or path.parent
-    scenes, failures = _open_scenes(project)
+    project, folder = load_project(path, any_share=True), out or path.parent
+    files, failures = _open_files(project)
+    project = edits.follow_files(project, files)
+    scenes = {entry: entry.bands.applied_to(files[entry.id]) for entry in project.scenes if entry.id in files}
     inputs = [path, *project.files, *(file for scene in scenes.values() for file in scene.files)]
     maps: dict[SceneEntry, Path] = {}
     for entry in project.targets or project.scenes:
@@ -49,10 +51,12 @@ def run(
         check_output(model_path, overwrite=overwrite, inputs=inputs)
         plan = plan_training(project, scenes)
         tell(plan.notes)
+        checkpoint = model_path.with_name(f"{model_path.name}.checkpoint")
         with watched() as job:
-            chosen = work.train_project(plan, job, checkpoint=model_path.with_name(f"{model_path.name}.checkpoint"))
+            chosen = work.train_project(plan, job, checkpoint=checkpoint)
         model = work.model_of(project, chosen)
         model.save(model_path, overwrite=overwrite)
+        discard(checkpoint)
         if model.card.outcome.stopped:
             tell([*model.card.summary(), f"Saved {model_path}"])
             raise Stopped
@@ -64,8 +68,8 @@ def run(
 
     for entry, map_path in maps.items():
         try:
-            if entry in failures:
-                raise failures[entry]
+            if entry.id in failures:
+                raise failures[entry.id]
             result["maps"].append(_export(project, chosen, entry, scenes[entry], map_path, overwrite, lines))
         except SpddaError as error:
             tell([f"{entry.name}: {error}"])
@@ -75,13 +79,13 @@ def run(
         raise Exit(1)
 
 
-def _open_scenes(project: "Project") -> tuple[dict["SceneEntry", "Scene"], dict["SceneEntry", SpddaError]]:
+def _open_files(project: "Project") -> tuple[dict[str, "Scene"], dict[str, SpddaError]]:
     scenes, failures = {}, {}
     for entry in project.scenes:
         try:
-            scenes[entry] = entry.open()
+            scenes[entry.id] = entry.open_file()
         except SpddaError as error:
-            failures[entry] = error
+            failures[entry.id] = error
     return scenes, failures
 
 
@@ -97,7 +101,7 @@ def _run_named(project: "Project", name: str, path: Path) -> "Run":
     if name not in runs:
         raise SpddaError(f"{path.name} has no run called {name}. Its runs: {', '.join(runs) or 'none'}.")
     if project.is_out_of_date(runs[name]):
-        tell([f"{name} is out of date: the labels or the bands have changed since it was trained."])
+        tell([f"{name} is out of date: its scenes, labels or bands have changed since it was trained."])
     return runs[name]
 
 
@@ -111,7 +115,7 @@ def _export(
         stored = work.map_scene(project, run, entry, scene, job)
         for raw in _raw_path(project, path):
             engine.save_map(project.raw_map(stored, scene.grid), raw, overwrite=overwrite, job=job)
-        notes = engine.save_map(project.class_map(stored, scene.grid), path, overwrite=overwrite, job=job)
+        notes = engine.save_map(project.class_map(stored, scene.grid, job), path, overwrite=overwrite, job=job)
     tell([*stored.notes, *notes])
     lines.append(f"Saved {path}")
     result: dict[str, Any] = {"scene": entry.name, "map": str(path), "source_only": None, "corrected": None}

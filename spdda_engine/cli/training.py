@@ -23,7 +23,7 @@ from spdda_engine.cli.options import (
 )  # fmt: skip
 from spdda_engine.cli.terminal import answer, tell, watched
 from spdda_engine.errors import ChoiceNeeded
-from spdda_engine.files import check_output
+from spdda_engine.files import check_output, discard
 from spdda_engine.settings import RecipeName, Schedule, Settings
 
 METHOD = "The method's switches"
@@ -76,7 +76,7 @@ def train(
         model = train_model(scene, known, settings, meant_for=targets, checkpoint=checkpoint, job=job)
         command = (*model.card.command, *(word for pair in readings.items() if pair[1] for word in pair))
         model.with_card(command=command).save(out, overwrite=overwrite)
-        checkpoint.unlink(missing_ok=True)
+        discard(checkpoint)
     tell(model.card.notes)
     answer(model.card.outcome.model_dump(), as_json, *model.card.summary(), f"Saved {out}")
     if model.card.outcome.stopped:

@@ -4,6 +4,7 @@ import shutil
 import tempfile
 import warnings
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyogrio.errors
@@ -25,8 +26,7 @@ UNPLACED = Affine.scale(1, -1)  # where QGIS draws an image without georeferenci
 
 def write_polygons(class_map: ClassMap, path: Path, job: Job) -> None:
     """One feature for each patch of a class, and one without a shape for each class that has no pixels."""
-    with offline():
-        patches = list(shapes(class_map.ids, class_map.ids > 0, transform=class_map.grid.transform or UNPLACED))
+    patches = job.wait_for(lambda: _patches(class_map))
     rings = [ring for patch, _ in job.track("Tracing polygons", patches) for ring in patch["coordinates"]]
     ids = [int(value) for _, value in patches]
     polygons = shapely.from_ragged_array(
@@ -64,3 +64,8 @@ def write_polygons(class_map: ClassMap, path: Path, job: Job) -> None:
         except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
             raise OSError(str(error)) from None
         shutil.copyfile(made, path)
+
+
+def _patches(class_map: ClassMap) -> list[tuple[dict[str, Any], float]]:
+    with offline():
+        return list(shapes(class_map.ids, class_map.ids > 0, transform=class_map.grid.transform or UNPLACED))

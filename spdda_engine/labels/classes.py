@@ -1,6 +1,7 @@
 """Named, coloured classes."""
 
 import colorsys
+import re
 from dataclasses import dataclass
 
 # Okabe and Ito's colours, then Paul Tol's muted ones: both sets stay apart for colour-blind readers.
@@ -20,6 +21,10 @@ class LabelClass:
     @property
     def title(self) -> str:
         return self.name or str(self.id)
+
+
+def is_colour(text: str) -> bool:
+    return bool(re.fullmatch("#[0-9a-fA-F]{6}", text))
 
 
 def default_colour(position: int) -> str:

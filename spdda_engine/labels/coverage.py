@@ -5,15 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from spdda_engine.labels.class_map import ClassMap
+from spdda_engine.progress import UNWATCHED, Job
 from spdda_engine.scene.scene import Scene
 
 TILE = 128
 
 
-def labels_with_data(scene: Scene, labels: ClassMap) -> ClassMap:
+def labels_with_data(scene: Scene, labels: ClassMap, job: Job = UNWATCHED) -> ClassMap:
     """The labels without those on pixels that have no data. Only windows that hold labels are read."""
     ids = labels.ids.copy()
-    for top in range(0, labels.grid.rows, TILE):
+    for top in job.track("Checking the labels", range(0, labels.grid.rows, TILE)):
         for left in range(0, labels.grid.cols, TILE):
             rows, cols = np.nonzero(ids[top : top + TILE, left : left + TILE])
             if len(rows):

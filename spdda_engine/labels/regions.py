@@ -10,13 +10,13 @@ import numpy as np
 from pydantic import PlainSerializer, PlainValidator
 
 from spdda_engine.arrays import Array, Floats, Integers
+from spdda_engine.limits import MOST_PIXELS
 
 Role = Literal["training", "left out", "reference", "correction"]
 ROLES: tuple[Role, ...] = get_args(Role)
 Shape = tuple[int, int]
 Point = tuple[float, float]  # column and row, with (0, 0) at the first pixel's outer corner
 
-MOST_PIXELS = 2**30  # in a scene
 MOST_FIELDS = 20_000  # labels in more pieces than this become one region for each class
 
 

@@ -25,7 +25,7 @@ def class_spectra(scene: Scene, ids: Integers) -> dict[int, Floats]:
     The choice of pixels hardly changes when a few labels do, so after the first call only new pixels are read.
     """
     cols, chosen = scene.grid.cols, _choose(ids)
-    if len(known := _read_before.setdefault(scene, {})) > MOST_REMEMBERED:
+    if len(known := _read_before.setdefault(scene, {})) > MOST_REMEMBERED + 2 * MOST_SPECTRA * len(chosen):
         known = _read_before[scene] = {}
     new = np.array([pixel for pixels in chosen.values() for pixel in pixels if pixel not in known], np.int64)
     tiles = _tile_numbers(new, cols)

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from importlib import metadata
 from pathlib import Path
 
 from spdda_engine.bundle import Model, load_model
 from spdda_engine.cluster import Cluster, connected
 from spdda_engine.devices import choose_device
 from spdda_engine.errors import ChoiceNeeded, SpddaError, Stopped
+from spdda_engine.explaining import explain
 from spdda_engine.export.cubes import save_cube
 from spdda_engine.export.maps import SUFFIXES, save_map
 from spdda_engine.files import make_folder
@@ -18,9 +18,9 @@ from spdda_engine.mapping.classify import Prediction, class_probabilities, class
 from spdda_engine.mapping.cleanup import clean
 from spdda_engine.mapping.delivery import Delivery, Files, Order, Writer
 from spdda_engine.mapping.finding import find_scenes
+from spdda_engine.mapping.on_cluster import Assignment, classify_on
 from spdda_engine.mapping.record import Origin, file_checksum
-from spdda_engine.mapping.sharing import SharedScene, sample_checksum
-from spdda_engine.mapping.spread import Assignment, classify_on
+from spdda_engine.mapping.sharing import SharedScene
 from spdda_engine.progress import UNWATCHED, Job
 from spdda_engine.scene.open import open_scene
 from spdda_engine.scene.scene import Scene
@@ -53,7 +53,7 @@ def classify_files(
     Into a folder, a scene that fails is listed and the others are mapped. For a single named map, its fault is raised.
     """
     model = load_model(Path(model_path).absolute())
-    scenes, others = find_scenes([Path(path) for path in paths], len(model.card.bands.source_centres))
+    scenes, others = find_scenes([Path(path) for path in paths], len(model.card.bands.source_centres), job)
     if not scenes:
         raise SpddaError(f"There is no scene in {', '.join(map(str, paths))}. Name the scenes, or their own folder.")
     if len(scenes) > 1 and not order.to_folder:
@@ -105,7 +105,8 @@ class _Work:
         scene = opener()
         if self._is_repeat(scene):
             return
-        order, origin = self.order.for_scene(scene.path.stem), self._origin(scene)
+        order = self.order.for_scene(scene.path.stem)
+        origin = Origin.of(self.model_checksum, scene, order.options())
         files = order.files()
         outputs = (word for role in order.layers for word in (f"--{role}", files[role].name))
         command = "classify", self.model.files[0].name, path.name, "--out", files["map"].name, *outputs, *origin.options
@@ -136,15 +137,6 @@ class _Work:
         if not scene.path.samefile(self.scene_named[name]):
             raise SpddaError(f"Its map would replace that of {self.scene_named[name]}. Map it to another folder.")
         return True
-
-    def _origin(self, scene: Scene) -> Origin:
-        return Origin(
-            release=metadata.version("spdda"),
-            model=self.model_checksum,
-            scene=sample_checksum(scene),
-            modified=tuple(sorted(file.stat().st_mtime_ns for file in scene.files)),
-            options=self.order.options(),
-        )
 
     def _classify(self, scene: Scene, shared: SharedScene, job: Job) -> Prediction:
         if not self.cluster:
@@ -182,4 +174,4 @@ def _prefixed(job: Job, prefix: str) -> Job:
 def _explained(error: Exception) -> str:
     if isinstance(error, ChoiceNeeded):
         return f"{error} Give --variable one of: {', '.join(error.choices)}"
-    return str(error) if isinstance(error, SpddaError) else f"{type(error).__name__}: {error}"
+    return explain(error)

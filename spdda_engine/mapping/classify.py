@@ -15,13 +15,13 @@ from spdda_engine.mapping.cautions import cautions
 from spdda_engine.mapping.mapper import Layers, Mapper
 from spdda_engine.progress import UNWATCHED, Job
 from spdda_engine.scene.bands import Bands
-from spdda_engine.scene.grid import Grid
 from spdda_engine.scene.scene import Scene
 from spdda_engine.scene.tiles import Window, ahead, computed_scene, windows
 from spdda_engine.settings import DeviceName
 
 TILE = (192, 96)
 STRIP_COLUMNS, WORKERS = 2048, min(CORES, 6)  # files are read in strips of tiles, one for each worker
+HELD_BYTES, LEAST_SIDE = 384 * 2**20, 64  # of all the workers' strips together
 UNKNOWN_ABOVE = 100
 
 
@@ -46,17 +46,19 @@ def classify(
     model: Model, scene: Scene, *, device: DeviceName = "auto", job: Job = UNWATCHED, tile: tuple[int, int] = TILE
 ) -> Prediction:
     """The map keeps the class ids of the training labels, and is 0 where the scene has no data."""
-    mapper, strips = Mapper(model, scene, device), strips_of(scene.grid, tile[0])
+    mapper, strips = Mapper(model, scene, device), strips_of(scene, tile[0])
     with closing(ahead(lambda strip: mapper.strip(strip, tile[1], job.stop), strips, WORKERS)) as finished:
         prediction = assemble(model, mapper, ((strip, next(finished)) for strip in job.track("Classifying", strips)))
     job.check()  # the last strips may have been cut short
     return prediction
 
 
-def strips_of(grid: Grid, most_rows: int) -> list[Window]:
-    """As many for each worker."""
-    rounds = -(-grid.rows // (most_rows * WORKERS))
-    return windows(grid, -(-grid.rows // (rounds * WORKERS)), STRIP_COLUMNS)
+def strips_of(scene: Scene, most_rows: int) -> list[Window]:
+    """As many for each worker. To stay within `HELD_BYTES` they get lower first, and then narrower."""
+    grid, room = scene.grid, HELD_BYTES // (WORKERS * len(scene.bands) * scene.dtype.itemsize)
+    rows = min(most_rows, max(LEAST_SIDE, room // min(grid.cols, STRIP_COLUMNS)))
+    rounds = -(-grid.rows // (rows * WORKERS))
+    return windows(grid, -(-grid.rows // (rounds * WORKERS)), min(STRIP_COLUMNS, max(LEAST_SIDE, room // rows)))
 
 
 def assemble(model: Model, mapper: Mapper, strips: Iterable[tuple[Window, Layers]]) -> Prediction:

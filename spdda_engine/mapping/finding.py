@@ -9,6 +9,7 @@ from spdda_engine.errors import ChoiceNeeded, SpddaError
 from spdda_engine.files import reading
 from spdda_engine.labels.open import open_labels
 from spdda_engine.mapping.record import recorded_outputs
+from spdda_engine.progress import UNWATCHED, Job
 from spdda_engine.scene.formats.header import data_files_of
 from spdda_engine.scene.open import SCENE_PATTERNS, open_scene
 from spdda_engine.scene.products import dlr, hyperion
@@ -16,7 +17,7 @@ from spdda_engine.scene.products import dlr, hyperion
 PICTURE_BANDS = 4  # a picture with transparency has as many as the smallest scene
 
 
-def find_scenes(paths: Sequence[Path], source_bands: int) -> tuple[list[Path], list[Path]]:
+def find_scenes(paths: Sequence[Path], source_bands: int, job: Job = UNWATCHED) -> tuple[list[Path], list[Path]]:
     """The files and the folders' scenes, without our own maps; and the labels and pictures that were passed over.
 
     A damaged file counts as a scene, so that it is reported. `source_bands` are those of the model's training scene.
@@ -27,6 +28,7 @@ def find_scenes(paths: Sequence[Path], source_bands: int) -> tuple[list[Path], l
     others: list[Path] = []
     for path in paths:
         for file in _candidates(path) if path.is_dir() else [path]:
+            job.check()
             if file not in ours:
                 (scenes if file == path or _is_scene(file, source_bands) else others).append(file)
     return list(dict.fromkeys(scenes)), others

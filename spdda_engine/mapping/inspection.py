@@ -162,9 +162,11 @@ def _held(scene: Scene) -> Scene:
     """Each draw reads the scene anew, so one that is small enough is decoded once."""
     if scene.grid.rows * scene.grid.cols * len(scene.bands) * scene.dtype.itemsize > MOST_HELD_BYTES:
         return scene
-    if scene not in _in_memory:
-        _in_memory[scene] = replace(scene, reader=Scene.from_array(np.ascontiguousarray(scene.read_stored())).reader)
-    return _in_memory[scene]
+    if not (held := _in_memory.get(scene)):
+        _in_memory.clear()
+        held = replace(scene, reader=Scene.from_array(np.ascontiguousarray(scene.read_stored())).reader)
+        _in_memory[scene] = held
+    return held
 
 
 def _from_close_by(paint: Painter) -> Painter:

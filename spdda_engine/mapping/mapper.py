@@ -10,7 +10,7 @@ from torch import Tensor
 from spdda_engine.adaptation.feed import Feed
 from spdda_engine.arrays import Integers
 from spdda_engine.bundle import Model
-from spdda_engine.devices import choose_device, cpu_threads, halved
+from spdda_engine.devices import choose_device, cpu_threads, halved, own_stream, sent
 from spdda_engine.mapping.familiarity import Familiarity
 from spdda_engine.model.classifier import HALO
 from spdda_engine.model.layers import crop
@@ -68,7 +68,8 @@ class Mapper:
         has_data = crop(lengths, HALO)[0, ..., 0] > 0
         if not has_data.any():
             return None
-        votes, strangeness = self._judge(spectra)
+        with own_stream(self.device):
+            votes, strangeness = self._judge(spectra)
         # A network is surest of all far from what it knows, so there its vote gives way to even odds.
         weight = self.trust / (1 + DOUBT * (strangeness - FAMILIAR).clamp(0, 100))
         return Verdict(torch.addcmul((1 - weight) / len(votes), votes, weight), strangeness, has_data)
@@ -76,7 +77,7 @@ class Mapper:
     def _judge(self, tile: Tensor) -> tuple[Tensor, Tensor]:
         """The classifier's votes and the strangeness. A tile that the GPU has no room for is done in halves."""
         try:
-            tile = tile.to(self.device)
+            tile = sent(tile, self.device)
             return self.classifier.probabilities(tile)[0].cpu(), crop(self.familiarity(tile), HALO)[0].cpu()
         except torch.OutOfMemoryError:
             middle = HALO + halved(tile.shape[1] - 2 * HALO, least=1)

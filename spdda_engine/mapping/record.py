@@ -1,12 +1,14 @@
 """The small file beside a map that says how it was made: a batch resumes from it, and a report quotes it."""
 
 import hashlib
+from importlib import metadata
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from spdda_engine.files import atomic, reading
+from spdda_engine.scene.scene import Scene
 
 SUFFIX = ".spdda.json"
 
@@ -21,6 +23,13 @@ class Origin(BaseModel):
     scene: str  # the checksum of a sample, since reading all of it would take as long as mapping it
     modified: tuple[int, ...]  # so the times of its files vouch for the rest
     options: tuple[str, ...]
+
+    @classmethod
+    def of(cls, model: str, scene: Scene, options: tuple[str, ...]) -> "Origin":
+        modified = tuple(sorted(file.stat().st_mtime_ns for file in scene.files))
+        return cls(
+            release=metadata.version("spdda"), model=model, scene=scene.checksum, modified=modified, options=options
+        )
 
 
 class Record(BaseModel):

@@ -1,10 +1,7 @@
 """Scenes that the workers of a cluster open for themselves."""
 
-import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
-
-import numpy as np
 
 from spdda_engine.cluster import shared_files
 from spdda_engine.errors import SpddaError
@@ -20,19 +17,11 @@ class SharedScene:
 
     @classmethod
     def of(cls, opener: Callable[[], Scene]) -> "SharedScene":
-        return cls(opener, sample_checksum(opener()))
+        return cls(opener, opener().checksum)
 
     def __call__(self) -> Scene:
         with shared_files():
             scene = self.open()
-            if sample_checksum(scene) != self.checksum:
+            if scene.checksum != self.checksum:
                 raise SpddaError(f"{scene.path} is another scene there.")
         return scene
-
-
-def sample_checksum(scene: Scene) -> str:
-    """Of the size, the bands, and some thousands of spectra from all over the scene."""
-    facts = scene.grid.shape, scene.usable, scene.bands.wavelengths
-    digest = hashlib.sha256(ascii([np.asarray(fact).tolist() for fact in facts]).encode())
-    digest.update(scene.sample.tobytes())
-    return digest.hexdigest()

@@ -3,19 +3,14 @@
 import gzip
 import hashlib
 import io
-import tempfile
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import numpy as np
 from pydantic import PlainSerializer, PlainValidator, SerializationInfo, ValidationInfo
 
 from spdda_engine.arrays import Array
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,21 +18,6 @@ class Blob:
     """The content of a file, held in memory, so that it goes wherever its project goes. Use it off the GUI thread."""
 
     content: bytes = field(repr=False)
-
-    @classmethod
-    def written_by(cls, save: Callable[[Path], object]) -> "Blob":
-        """As in `Blob.written_by(model.save)`."""
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "model.spdda")
-            save(path)
-            return cls(path.read_bytes())
-
-    def read_with(self, load: Callable[[Path], T]) -> T:
-        """As in `run.model.read_with(load_model)`."""
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            path = Path(folder, "model.spdda")
-            path.write_bytes(self.content)
-            return load(path)
 
     @classmethod
     def of_array(cls, array: Array) -> "Blob":

@@ -8,31 +8,36 @@ from typing import Any
 
 from spdda_engine.errors import SpddaError
 from spdda_engine.labels.classes import LabelClass, default_colour
-from spdda_engine.labels.regions import MOST_PIXELS, Region, Role
+from spdda_engine.labels.regions import Region, Role
+from spdda_engine.limits import LARGEST_ID
 from spdda_engine.project.project import Project, Run, StoredMap
 from spdda_engine.project.scenes import SceneEntry
 from spdda_engine.scene.picture import Look
 from spdda_engine.scene.scene import Scene
 
-LAST_CLASS_ID = 65535
-
 
 def add_scene(project: Project, path: Path, scene: Scene, variable: str | None = None) -> Project:
     """Add, last, the scene that was opened from this path."""
-    if scene.grid.rows * scene.grid.cols > MOST_PIXELS:
-        raise SpddaError(f"{path.name} has more than {MOST_PIXELS:,} pixels. Cut it into parts, and open those.")
     name = unused_name(f"{path.stem} {variable or ''}".strip(), [entry.name for entry in project.scenes])
-    entry = SceneEntry(name, path.absolute(), scene.grid.shape, len(scene.bands), variable)
+    entry = SceneEntry(name, path.absolute(), scene.grid.shape, len(scene.bands), variable).following(scene)
     return replace(project, scenes=(*project.scenes, entry))
 
 
 def change_scene(project: Project, scene_id: str, **changes: Any) -> Project:
+    if not project.scene(scene_id):
+        return project  # a job may end after its scene was removed
     scenes = (replace(entry, **changes) if entry.id == scene_id else entry for entry in project.scenes)
     return replace(project, scenes=tuple(scenes))
 
 
+def follow_files(project: Project, files: Mapping[str, Scene | None]) -> Project:
+    """Take note of what the opened files hold now. They are given by scene id, without band choices."""
+    scenes = tuple(entry.following(file) if (file := files.get(entry.id)) else entry for entry in project.scenes)
+    return project if scenes == project.scenes else replace(project, scenes=scenes)
+
+
 def remove_scene(project: Project, scene_id: str) -> Project:
-    """The scene's maps stay until the project is saved, so that undoing this brings them back."""
+    """The scene's maps stay in memory, so that undoing this brings them back."""
     return replace(project, scenes=tuple(entry for entry in project.scenes if entry.id != scene_id))
 
 
@@ -43,14 +48,13 @@ def set_look(project: Project, scene_id: str, look: Look) -> Project:
 def add_class(project: Project, like: LabelClass | None = None) -> Project:
     """Add a class, last. It keeps the id, name and colour of `like` as far as they are free."""
     taken = {entry.id for entry in project.classes}
-    if like and like.id not in taken:
-        class_id = like.id
-    else:
-        taken |= {entry.id for stored in project.maps for entry in stored.classes}  # an old map must not adopt it
-        taken |= {number for run in project.runs for number in run.class_ids}
-        class_id = next(number for number in count(1) if number not in taken)
-    if class_id > LAST_CLASS_ID:
-        raise SpddaError(f"A project holds at most {LAST_CLASS_ID:,} classes. Merge or delete some.")
+    # An old run or map shows a class under the name that its id has now, so its ids are not given to strangers.
+    results: list[Run | StoredMap] = [*project.runs, *project.maps]
+    mapped = {entry for made in results for entry in made.classes}
+    taken |= {entry.id for entry in mapped if not like or (entry.id, entry.name) != (like.id, like.name)}
+    class_id = next(number for number in chain([like.id] if like else [], count(1)) if number not in taken)
+    if class_id > LARGEST_ID:
+        raise SpddaError(f"A project holds at most {LARGEST_ID:,} classes. Merge or delete some.")
     name = like.name if like else f"Class {class_id}"
     name = name and unused_name(name, [entry.title for entry in project.classes])
     used = {entry.colour for entry in project.classes}
@@ -131,7 +135,9 @@ def put_map(project: Project, stored: StoredMap) -> Project:
 
 
 def unused_name(name: str, names: Collection[str]) -> str:
-    return next(one for one in chain([name], (f"{name} ({number})" for number in count(2))) if one not in names)
+    """In any letter case, since names become those of files."""
+    taken, choices = {one.casefold() for one in names}, chain([name], (f"{name} ({number})" for number in count(2)))
+    return next(one for one in choices if one.casefold() not in taken)
 
 
 def _put_class(project: Project, changed: LabelClass) -> Project:

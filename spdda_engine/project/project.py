@@ -27,7 +27,7 @@ class Run:
     model: StoredBlob
     fingerprint: str | None  # the project's `training_fingerprint` when the training began; None if opened from a file
     id: str = field(default_factory=new_id)
-    class_ids: tuple[int, ...] = ()  # those that it maps
+    classes: tuple[LabelClass, ...] = ()  # those that it maps
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +130,7 @@ class Project:
         return hashlib.sha256(" ".join(entry.training_fingerprint for entry in self.sources).encode()).hexdigest()
 
     def is_out_of_date(self, result: Run | StoredMap) -> bool:
-        """Whether labels or band choices that it rests on have changed since."""
+        """Whether scenes, labels or band choices that it rests on have changed since."""
         if isinstance(result, Run):
             return result.fingerprint not in (None, self.training_fingerprint)
         scene, run = self.scene(result.scene_id), self.run(result.run_id)

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from functools import partial
-from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from spdda_engine.errors import SpddaError
+from spdda_engine.errors import Stopped
+from spdda_engine.explaining import explain
 from spdda_engine.files import check_output, make_folder
 from spdda_engine.mapping.record import Origin
 from spdda_engine.progress import Job
@@ -62,8 +62,10 @@ class Queue:
             stems.append(edits.unused_name(file_stem(entry.name), stems))
             try:
                 self._deliver(entry, self._order.for_scene(stems[-1]), batch, keep, note, job)
-            except SpddaError as error:
-                batch.failures[Path(stems[-1])] = str(error)
+            except Stopped:
+                raise
+            except Exception as error:
+                batch.failures[Path(stems[-1])] = explain(error)
         return batch
 
     def _deliver(
@@ -76,16 +78,10 @@ class Queue:
         job: Job,
     ) -> None:
         from spdda_engine.mapping.delivery import Delivery
-        from spdda_engine.mapping.sharing import sample_checksum
 
-        scene, files = entry.open(), order.files()
-        origin = Origin(
-            release=metadata.version("spdda"),
-            model=f"{self._model_key} {entry.mapping_fingerprint}",
-            scene=sample_checksum(scene),
-            modified=tuple(sorted(file.stat().st_mtime_ns for file in scene.files)),
-            options=order.options(),
-        )
+        file, files = entry.open_file(), order.files()
+        entry, scene = entry.following(file), entry.bands.applied_to(file)
+        origin = Origin.of(f"{self._model_key} {entry.mapping_fingerprint}", scene, order.options())
         delivery = Delivery(files, origin, (), [*self.inputs, *scene.files])
         if delivery.finished:
             return batch.kept.append(files)

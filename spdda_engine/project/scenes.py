@@ -64,6 +64,7 @@ class SceneEntry:
     label_files: tuple[StoredPath, ...] = ()  # those that were imported, which no export may replace
     id: str = field(default_factory=new_id)
     points: Points | None = None  # a random sample of one of its maps
+    checksum: str = ""  # of the file, when it was last opened
 
     def open(self) -> Scene:
         """The scene with the user's band choices."""
@@ -81,23 +82,27 @@ class SceneEntry:
             )
         return scene
 
+    def following(self, file: Scene) -> "SceneEntry":
+        """If the file has other values now, whatever was made from the old ones becomes out of date."""
+        return self if file.checksum == self.checksum else replace(self, checksum=file.checksum)
+
     def class_ids(self, role: Role) -> set[int]:
         """The classes that have regions of this role."""
         return {region.class_id for region in self.regions if region.role == role}
 
     @cached_property
     def training_fingerprint(self) -> str:
-        """Changes with the training pixels and the band choices, and with nothing else."""
+        """Changes with the file, the training pixels and the band choices, and with nothing else."""
         return self._fingerprint(["training"])
 
     @cached_property
     def mapping_fingerprint(self) -> str:
-        """Changes with the corrections and the band choices, and with nothing else."""
+        """Changes with the file, the corrections and the band choices, and with nothing else."""
         return self._fingerprint(["correction"])
 
     def _fingerprint(self, roles: Sequence[Role]) -> str:
-        choices = self.bands.good, self.bands.wavelengths, self.bands.fwhm
-        digest = hashlib.sha256(repr(choices).encode())
+        basis = self.checksum, self.bands.good, self.bands.wavelengths, self.bands.fwhm
+        digest = hashlib.sha256(repr(basis).encode())
         if any(region.role in roles for region in self.regions):
             ids = rasterise(self.regions, self.shape, roles)
             labelled = ids > 0

@@ -2,25 +2,28 @@
 
 import json
 import os
-import re
 import zipfile
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from pydantic import TypeAdapter
 
 from spdda_engine.errors import SpddaError
 from spdda_engine.files import atomic
-from spdda_engine.project.edits import LAST_CLASS_ID
+from spdda_engine.labels.classes import is_colour
+from spdda_engine.limits import LARGEST_ID, LARGEST_PROJECT, MOST_PIXELS
 from spdda_engine.project.project import Project
 
 SUFFIX = ".spdda-project"
 PROJECT_PATTERNS = (("SPDDA project", ("*" + SUFFIX,)),)
 VERSION = 1
 INDEX = "project.json"
-LARGEST_CONTENT = 8 * 2**30
+
+
+class ElsewhereOnNetwork(SpddaError):
+    """Windows signs in to a share as soon as a path on it is looked at, so that needs the user's word."""
 
 
 def is_project(path: Path) -> bool:
@@ -44,12 +47,12 @@ def save_project(project: Project, path: Path) -> None:
             archive.writestr(name, content)
 
 
-def load_project(path: Path) -> Project:
+def load_project(path: Path, *, any_share: bool = False) -> Project:
     """Read a project. Its scenes are not opened, so a missing one loses nothing."""
     try:
         with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > LARGEST_CONTENT:
-                raise ValueError("too large")
+            if sum(member.file_size for member in archive.infolist()) > LARGEST_PROJECT:
+                raise SpddaError(f"{path.name} unpacks to more than a project can hold. Choose another file.")
             index = json.loads(archive.read(INDEX))
             if index["version"] > VERSION:
                 raise SpddaError(f"{path.name} was saved by a newer SPDDA. Update SPDDA to open it.")
@@ -61,7 +64,13 @@ def load_project(path: Path) -> Project:
         raise SpddaError(f"{path} cannot be read: {error.strerror}. Check its place and its permissions.") from error
     except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, RuntimeError, TypeError, ValueError) as error:
         raise SpddaError(f"{path.name} is damaged, or is no SPDDA project. Open another copy of it.") from error
+    if not any_share and (shares := _shares([*folders, *project.files]) - _shares(folders[:1])):
+        raise ElsewhereOnNetwork(f"{path.name} refers to files on the network, in {', '.join(sorted(shares))}.")
     return _with_paths(project, lambda scene: _found(scene, folders))
+
+
+def _shares(paths: Sequence[Path]) -> set[str]:
+    return {drive.casefold() for path in paths if (drive := PureWindowsPath(str(path)).drive).startswith("\\")}
 
 
 def _found(scene: Path, folders: Sequence[Path]) -> Path:
@@ -85,10 +94,12 @@ def _relative(scene: Path, folder: Path) -> Path:
 def _check(project: Project) -> None:
     """Raise `ValueError` where the parts of a project contradict each other."""
     classes = [*project.classes, *(entry for stored in project.maps for entry in stored.classes)]
-    sound = all(0 < entry.id <= LAST_CLASS_ID and re.fullmatch("#[0-9a-fA-F]{6}", entry.colour) for entry in classes)
+    sound = all(0 < entry.id <= LARGEST_ID and is_colour(entry.colour) for entry in classes)
+    sound &= all(project.scene(stored.scene_id) and project.run(stored.run_id) for stored in project.maps)
     class_ids = {entry.id for entry in project.classes}
     for scene in project.scenes:
         size, shown = scene.shape[0] * scene.shape[1], project.look(scene.id).bands
+        sound &= min(scene.shape) > 0 and size <= MOST_PIXELS
         choices = scene.bands.good, scene.bands.wavelengths, scene.bands.fwhm
         sound &= all(region.class_id in class_ids and region.pixels.max() < size for region in scene.regions)
         sound &= all(choice is None or len(choice) == scene.band_count for choice in choices)

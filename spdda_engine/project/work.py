@@ -51,13 +51,12 @@ def train_project(
     watch: Callable[["Update"], None] = lambda update: None,
     checkpoint: Path | None = None,
 ) -> Run:
+    """The caller discards the checkpoint once the run is safe."""
     project = plan.project
     first, *also = ((scene, project.labels(entry, scene.grid, "training")) for entry, scene in plan.sources.items())
     model = engine.train(
         *first, project.settings, meant_for=plan.meant_for, also=also, checkpoint=checkpoint, job=job, watch=watch
     )
-    if checkpoint:
-        checkpoint.unlink(missing_ok=True)
     taken = {run.name for run in project.runs}
     name = next(name for number in count(len(taken) + 1) if (name := f"Run {number}") not in taken)
     return _run_of(model, name, project.training_fingerprint)
@@ -77,8 +76,10 @@ def adopt_model(project: Project, model: "Model", name: str) -> Project:
 
 def model_of(project: Project, run: Run) -> "Model":
     """A run's model, with the names and colours that its classes have now."""
+    from spdda_engine.bundle import model_from_bytes
+
     if run.model not in _loaded:
-        _loaded[run.model] = replace(run.model.read_with(engine.load_model), files=())
+        _loaded[run.model] = model_from_bytes(run.model.content, run.name)
     model = _loaded[run.model]
     return _with_classes(model, tuple(project.label_class(entry.id) or entry for entry in model.card.classes))
 
@@ -145,7 +146,7 @@ def _stamp(corrections: ClassMap, made: "Prediction") -> None:
 
 
 def _run_of(model: "Model", name: str, fingerprint: str | None) -> Run:
-    run = Run(name, Blob.written_by(model.save), fingerprint, class_ids=tuple(one.id for one in model.card.classes))
+    run = Run(name, Blob(model.to_bytes()), fingerprint, classes=model.card.classes)
     _loaded[run.model] = replace(model, files=())
     return run
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from spdda_engine.errors import SpddaError
 from spdda_engine.files import check_input, reading
+from spdda_engine.limits import check_size
 from spdda_engine.scene.formats.containers import choose_cube, open_container
 from spdda_engine.scene.formats.envi import holds_raw_data, open_envi
 from spdda_engine.scene.formats.header import DATA_SUFFIXES, Header, data_files_of, headers_of, read_header
@@ -45,6 +46,7 @@ def open_scene(
     check_input(path)
     with reading(path):
         scene = _open(path, variable)
+    check_size(path.name, scene.grid.shape, len(scene.bands))
     return scene if wavelengths is None else give_wavelengths(scene, wavelengths)
 
 

@@ -1,5 +1,6 @@
 """A hyperspectral image, whatever its format, read window by window."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -78,6 +79,13 @@ class Scene:
         """Some thousands of spectra from all over the scene, on the usable bands."""
         values, valid = self.decode(self._stored_sample[:, self.usable], self.usable)
         return values[valid]
+
+    @cached_property
+    def checksum(self) -> str:
+        """Of the size, the bands and the sample. Projects store it, so it must stay the same between releases."""
+        facts = self.grid.shape, self.usable, self.bands.wavelengths
+        described = ascii([np.asarray(fact).tolist() for fact in facts])
+        return hashlib.sha256(described.encode() + self.sample.tobytes()).hexdigest()
 
     @property
     def _stored_sample(self) -> Array:

@@ -54,7 +54,7 @@ def fit(name: PeerName, source: Scene, labels: ClassMap, target: Scene, seed: in
     if name == "angle":
         spectra = _at_unit_length(np.array([spectra[ids == entry.id].mean(axis=0) for entry in classes]))
         ids = np.array([entry.id for entry in classes])
-    return Peer(_estimator(name, seed).fit(spectra, ids), classes, target, unseen)
+    return Peer(job.wait_for(lambda: _estimator(name, seed).fit(spectra, ids)), classes, target, unseen)
 
 
 def _estimator(name: PeerName, seed: int) -> Any:

@@ -9,6 +9,7 @@ import torch
 
 from spdda_engine.bundle import Model, load_model
 from spdda_engine.errors import SpddaError
+from spdda_engine.files import make_folder
 from spdda_engine.training.loop import Update, Watch
 
 INTERVAL_SECONDS = 60.0
@@ -22,6 +23,7 @@ def resumable(fresh: Model, watch: Watch, path: Path) -> tuple[Model, Watch]:
         nonlocal saved_at
         if update.model and update.step < update.steps and time.monotonic() - saved_at >= INTERVAL_SECONDS:
             with suppress(SpddaError):  # a full disk must not end the training
+                make_folder(path.parent)
                 update.model.save(path, overwrite=True)
             saved_at = time.monotonic()
         watch(update)

@@ -90,6 +90,8 @@ class Loop:
             self.step, notes = self.best.card.outcome.steps, (*notes, fault)
         if not self.best:
             raise Stopped
+        if self.batch_size != (self.settings.batch_size or self.recipe.batch_size):
+            notes += (f"The GPU had room only for batches of {self.batch_size}, so the model saw fewer patches.",)
         rate = self.patches_seen / max(self.seconds - self.checking_seconds, 1e-9)
         ending = {"stopped": self.step < self.steps, "seconds": self.seconds, "patches_per_s": rate}
         best = self.best.with_card(outcome=self.best.card.outcome.model_copy(update=ending), notes=notes)

@@ -14,6 +14,7 @@ from spdda_engine.labels.class_map import ClassMap
 from spdda_engine.labels.classes import LabelClass
 from spdda_engine.labels.coverage import labels_with_data
 from spdda_engine.labels.pairing import pair_classes
+from spdda_engine.limits import check_classes
 from spdda_engine.progress import UNWATCHED, Job
 from spdda_engine.scene.scene import Scene
 from spdda_engine.training.samples import gather_samples
@@ -31,6 +32,7 @@ def refine(model: Model, scene: Scene, labels: ClassMap, *, seed: int = 0, job: 
     if not labels.ids.any():
         raise SpddaError(f"No label lies on a pixel of {scene.name} that has data. Check that they belong to it.")
     classes, numbers = _joined_classes(model.card.classes, labels)
+    check_classes(f"the labels of {scene.name}", len(classes))
     with cpu_threads(1):
         feed = model.feed(scene)
         samples = gather_samples(

@@ -5,7 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from spdda_engine.curves import LOSSES
-from spdda_engine.devices import has_bfloat16
+from spdda_engine.devices import computing_in, fast_type
 from spdda_engine.model import sscom
 from spdda_engine.model.classifier import Classifier
 from spdda_engine.model.contrastive import supervised_contrastive
@@ -27,7 +27,7 @@ class Learner:
         self.networks = torch.nn.ModuleList(filter(None, [classifier, generator]))
         self.networks.to(dice.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.optimiser = Adam(self.networks.parameters(), recipe.weight_decay)
-        self.dtype = torch.bfloat16 if recipe.heavy and has_bfloat16(dice.device) else torch.float32
+        self.dtype = fast_type(dice.device) if recipe.heavy else torch.float32
         self.faithful = torch.zeros((), dtype=torch.bool, device=dice.device)
 
     def learn(self, source: Tensor, labels: Tensor, rate: float, progress: float) -> Tensor:
@@ -40,7 +40,7 @@ class Learner:
     def backpropagate(self, source: Tensor, labels: Tensor, progress: float) -> dict[str, Tensor]:
         """Each network gets the gradient of its own objective, from one forward pass."""
         losses: dict[str, Tensor] = {}
-        with torch.autocast(source.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16):
+        with computing_in(self.dtype, source.device):
             patches = source.to(self.dtype)
             outputs = {"source": self.classifier(patches, source.shape[-1])}
             if self.generator:

@@ -1,6 +1,7 @@
 """From labelled scenes to a model."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,10 +13,11 @@ from spdda_engine.adaptation.quantity import check_quantity, quantity_of
 from spdda_engine.assessment.realism import realism
 from spdda_engine.bundle import Card, Model
 from spdda_engine.devices import CORES, choose_device, cpu_threads
-from spdda_engine.errors import SpddaError
+from spdda_engine.errors import SpddaError, Stopped
 from spdda_engine.labels.class_map import ClassMap
 from spdda_engine.labels.classes import LabelClass
 from spdda_engine.labels.coverage import labels_with_data
+from spdda_engine.limits import check_classes
 from spdda_engine.mapping.extended import augment
 from spdda_engine.progress import UNWATCHED, Job
 from spdda_engine.recipes import RECIPES
@@ -56,7 +58,7 @@ def train(
         check_quantity(other, quantity)
         feeds.append(Feed.of(other, bands, library, recipe.calibrates))
 
-    labelled = [labels_with_data(*pair) for pair in job.track("Checking the labels", [(scene, labels), *also])]
+    labelled = [labels_with_data(*pair, job) for pair in [(scene, labels), *also]]
     classes, notes = _classes_in(labelled, scene)
     if noise := ", ".join(str(band + 1) for band in bands.source_noise):
         notes += (f"Bands of {scene.name} left out as noise, counted from 1: {noise}.",)
@@ -91,8 +93,9 @@ def train(
         if not model.generator or model.card.outcome.stopped:
             return model
         made = augment(model, scene, seed=settings.seed)
-        measured = realism(made.kept_source, made.extended)
-    return model.with_card(realism=measured)
+        with suppress(Stopped):
+            model = model.with_card(realism=realism(made.kept_source, made.extended, Job(stop=job.stop)))
+    return model
 
 
 def _command(scene: Scene, labels: ClassMap, meant_for: Sequence[Scene], settings: Settings) -> tuple[str, ...]:
@@ -110,6 +113,7 @@ def _classes_in(labelled: Sequence[ClassMap], scene: Scene) -> tuple[tuple[Label
             f"The labels give {scene.name} {'only one class' if present else 'no class'} on pixels with data, and "
             "training needs two. Label more classes, and check that the labels belong to this scene."
         )
+    check_classes(f"the labels of {scene.name}", len(present))
     empty = ", ".join(entry.title for entry in known.values() if entry.id not in present)
     notes = (f"Left out, having no labelled pixel with data: {empty}.",) if empty else ()
     return tuple(known[number] for number in present), notes

@@ -35,6 +35,7 @@ class LabelImporter(QObject):
         super().__init__(parent)
         self._session, self._parent = session, parent
         self._lane = Lane(self)
+        session.replaced.connect(self._lane.cancel)
 
     def ask(self, role: Role | None = None) -> None:
         for path in dialogs.ask_open(self._parent, "Import labels", LABEL_PATTERNS):

@@ -32,6 +32,7 @@ class SceneImporter(QObject):
         self._waiting_labels: deque[Path] = deque()
         self._busy = self._scene_came = False
         self._lane = Lane(self)
+        session.replaced.connect(self._abandon)
 
     def ask(self) -> None:
         self.open(dialogs.ask_open(self._window, "Open scenes", SCENE_PATTERNS, several=True))
@@ -40,6 +41,12 @@ class SceneImporter(QObject):
         self._paths += paths
         if not self._busy:
             self._next()
+
+    def _abandon(self) -> None:
+        self._lane.cancel()
+        self._paths.clear()
+        self._waiting_labels.clear()
+        self._busy = self._scene_came = False
 
     def _next(self) -> None:
         self._busy = True

@@ -36,6 +36,8 @@ class SelectTool(RegionTool):
     def follow_selection(self) -> None:
         self._selection = selection = self.editor.selection
         if self._outlined.differs(selection):
+            if self._moving or self._corner is not None:
+                self._start, self._corner, self._moving = None, None, False  # what was being dragged is gone
             self._lane.cancel()
             self._outline = QPainterPath()
             self._canvas.update()

@@ -7,9 +7,11 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from spdda_engine import home
 from spdda_engine.project.project import Project
-from spdda_engine.project.storage import PROJECT_PATTERNS, load_project, save_project
-from spdda_gui import dialogs, home
+from spdda_engine.project.storage import PROJECT_PATTERNS, ElsewhereOnNetwork, load_project, save_project
+from spdda_gui import dialogs
+from spdda_gui.preferences import preferences
 from spdda_gui.shell.recovery import Autosave, Draft
 from spdda_gui.state.session import Session
 from spdda_gui.workers.lane import Lane
@@ -42,8 +44,7 @@ class Documents(QObject):
             self.open(path)
 
     def open(self, path: Path, then: Then = lambda: None) -> None:
-        path = path.absolute()
-        self.leave(partial(self._lane.queue, partial(load_project, path), partial(self._opened, path, then)))
+        self.leave(partial(self._read, path.absolute(), then))
 
     def open_demo(self) -> None:
         self.leave(partial(self._session.jobs.start, "Preparing the demo", _demo, self._session.replace_project))
@@ -88,14 +89,14 @@ class Documents(QObject):
         question = f"SPDDA closed before {draft.origin.stem if draft.origin else 'a new project'} was saved."
         answer = dialogs.ask(self._window, question + " Recover the work?", "Recover", "Discard it", "Ask next time")
         if answer == "Recover":
-            self._lane.queue(partial(load_project, draft.file), partial(self._recovered, draft))
+            self._lane.queue(partial(load_project, draft.file, any_share=True), partial(self._recovered, draft))
         else:
             (draft.discard if answer == "Discard it" else draft.lock.unlock)()
         return answer == "Recover"
 
     @staticmethod
     def recent() -> list[Path]:
-        return [Path(line) for line in str(home.preferences().value("recent", "")).splitlines()]
+        return [Path(line) for line in str(preferences().value("recent", "")).splitlines()]
 
     def _ask_to_save(self, then: Then) -> None:
         question, unsaved = f"Save the changes to {self.name}?", self._session.unsaved
@@ -121,6 +122,16 @@ class Documents(QObject):
         if then:
             self._ask_to_save(then)
 
+    def _read(self, path: Path, then: Then, any_share: bool = False) -> None:
+        work = partial(load_project, path, any_share=any_share)
+        self._lane.queue(work, partial(self._opened, path, then), partial(self._not_read, path, then))
+
+    def _not_read(self, path: Path, then: Then, error: BaseException) -> None:
+        if not isinstance(error, ElsewhereOnNetwork):
+            dialogs.show_error(error)
+        elif dialogs.confirm(self._window, f"{error} Connect to it?", "Connect"):
+            self._read(path, then, any_share=True)
+
     def _opened(self, path: Path, then: Then, project: Project) -> None:
         self._note(path)
         self._session.replace_project(project, path)
@@ -136,7 +147,7 @@ class Documents(QObject):
     def _note(self, path: Path) -> None:
         self._written = _changed_at(path)
         recent = list(dict.fromkeys([path, *self.recent()]))[:MOST_RECENT]
-        home.preferences().setValue("recent", "\n".join(map(str, recent)))
+        preferences().setValue("recent", "\n".join(map(str, recent)))
         self.recent_changed.emit()
 
 

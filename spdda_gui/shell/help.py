@@ -6,7 +6,7 @@ from importlib.metadata import version
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMessageBox, QWidget
 
-from spdda_gui import home
+from spdda_engine import home
 from spdda_gui.actions import Action
 from spdda_gui.shell.pages import app_icon
 from spdda_gui.widgets.layout import column

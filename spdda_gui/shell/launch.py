@@ -1,11 +1,9 @@
 """From a bare application to a running window."""
 
 import gc
-import logging
 import signal
 import sys
 from collections.abc import Sequence
-from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from types import TracebackType
 
@@ -13,19 +11,19 @@ from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
+from spdda_engine.explaining import explain
 from spdda_engine.project.warm_up import warm_up
-from spdda_gui import dialogs, home
+from spdda_gui import dialogs
 from spdda_gui.shell.window import MainWindow
 from spdda_gui.workers.lane import Lane
 
 WARM_UP_DELAY_MS = 700  # lets the first picture through first
-LOG_BYTES = 2**20
 
 
 def launch(application: QApplication, files: Sequence[Path], *, demo: bool) -> int:
     application.setStyle("Fusion")
     collector = GarbageCollector()  # left to itself, Python would collect, and so destroy widgets, in any thread
-    _log_errors()
+    _show_errors()
     window = MainWindow()
     window.show()
     signal.signal(signal.SIGINT, lambda *_: window.close())
@@ -48,18 +46,12 @@ def launch(application: QApplication, files: Sequence[Path], *, demo: bool) -> i
     return code
 
 
-def _log_errors() -> None:
+def _show_errors() -> None:
     def show(error: BaseException) -> None:
         # A fault in painting would otherwise pile up messages without end.
-        (dialogs.explain if QApplication.activeModalWidget() else dialogs.show_error)(error)
+        (explain if QApplication.activeModalWidget() else dialogs.show_error)(error)
 
     def report(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
         QTimer.singleShot(0, lambda: show(error))
 
-    try:
-        home.folder().mkdir(parents=True, exist_ok=True)
-        log = RotatingFileHandler(home.log_file(), maxBytes=LOG_BYTES, backupCount=1, encoding="utf-8")
-        logging.basicConfig(handlers=[log], format="%(asctime)s %(name)s %(levelname)s %(message)s")
-    except OSError as error:
-        print(f"There will be no log. {dialogs.explain(error)}", file=sys.stderr)
     sys.excepthook = report

@@ -5,10 +5,12 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
+from spdda_engine import home
+from spdda_engine.explaining import explain
 from spdda_engine.project.project import Project
 from spdda_engine.project.scenes import new_id
 from spdda_engine.project.storage import SUFFIX, save_project
-from spdda_gui import dialogs, home, saving
+from spdda_gui import saving
 from spdda_gui.state.session import Session
 from spdda_gui.state.watch import Watch
 from spdda_gui.workers.lane import Lane
@@ -81,7 +83,7 @@ class Autosave(QObject):
         return self._lane.queue(work, _ignore, self._failed)
 
     def _failed(self, error: BaseException) -> None:
-        self._session.noticed.emit(f"The autosave failed. {dialogs.explain(error)}")
+        self._session.noticed.emit(f"The autosave failed. {explain(error)}")
 
 
 def _folder() -> Path:

@@ -11,9 +11,10 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QStackedWidget
 
 from spdda_engine.project.readiness import why_not_label
 from spdda_engine.project.storage import is_project
-from spdda_gui import home, theme
+from spdda_gui import theme
 from spdda_gui.actions import Action, MenuName, refresh_actions
 from spdda_gui.importing.scenes import SceneImporter
+from spdda_gui.preferences import preferences
 from spdda_gui.shell.documents import Documents
 from spdda_gui.shell.help import show_about, show_shortcuts
 from spdda_gui.shell.pages import NotReady, Welcome, app_icon
@@ -34,7 +35,7 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(app_icon())
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-        theme.apply(theme.DARK if home.preferences().value("dark", system_is_dark, bool) else theme.LIGHT, self)
+        theme.apply(theme.DARK if preferences().value("dark", system_is_dark, bool) else theme.LIGHT, self)
         self.session = session = Session(self)
         session.changed.connect(self._refresh)  # before the views, so that one that is not ready is hidden in time
         session.step_wanted.connect(self.go_to)
@@ -91,23 +92,23 @@ class MainWindow(QMainWindow):
             self.documents.leave(partial(self.documents.finish, self._close))
 
     def _close(self) -> None:
-        preferences = home.preferences()
-        preferences.setValue("layout/window", self.saveGeometry())
+        remembered = preferences()
+        remembered.setValue("layout/window", self.saveGeometry())
         for splitter in self.findChildren(QSplitter):
             if splitter.objectName() and splitter.testAttribute(Qt.WidgetAttribute.WA_Resized):
-                preferences.setValue(f"layout/{splitter.objectName()}", splitter.saveState())
+                remembered.setValue(f"layout/{splitter.objectName()}", splitter.saveState())
         self._may_close = True
         self.close()
 
     def _restore_layout(self) -> None:
-        preferences = home.preferences()
+        remembered = preferences()
         self.resize(self.screen().availableSize().boundedTo(FIRST_SIZE))
-        if isinstance(geometry := preferences.value("layout/window"), QByteArray):
+        if isinstance(geometry := remembered.value("layout/window"), QByteArray):
             self.restoreGeometry(geometry)
         elif self.size() != FIRST_SIZE:
             self.setWindowState(Qt.WindowState.WindowMaximized)
         for splitter in self.findChildren(QSplitter):
-            if isinstance(state := preferences.value(f"layout/{splitter.objectName()}"), QByteArray):
+            if isinstance(state := remembered.value(f"layout/{splitter.objectName()}"), QByteArray):
                 splitter.restoreState(state)
 
     def _refresh(self) -> None:
@@ -197,7 +198,7 @@ class MainWindow(QMainWindow):
 
     def _switch_theme(self) -> None:
         dark = theme.current() is not theme.DARK
-        home.preferences().setValue("dark", dark)
+        preferences().setValue("dark", dark)
         theme.apply(theme.DARK if dark else theme.LIGHT, self)
         self._refresh()
 

@@ -1,29 +1,33 @@
 """The `Scene` behind each of a project's entries."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
+from spdda_engine.explaining import explain
+from spdda_engine.files import state_of
 from spdda_engine.project.scenes import BandChoices, SceneEntry
 from spdda_engine.scene.picture import metres_per_pixel
 from spdda_engine.scene.scene import Scene
 from spdda_engine.scene.spectra import bands_in_use
-from spdda_gui.dialogs import explain
 from spdda_gui.workers.lane import Lane
 
+LOOK_AGAIN_MS = 2000
+
 _Key = tuple[str, Path, BandChoices]
+_States = dict[Path, tuple[int, int] | None]
 
 
 def warmed(scene: Scene) -> Scene:
     """Work out what is cached, so that the GUI thread can ask for `usable` and `sample` without waiting."""
-    _ = bands_in_use(scene), metres_per_pixel(scene.grid)
+    _ = bands_in_use(scene), metres_per_pixel(scene.grid), scene.checksum
     return scene
 
 
 class OpenScenes(QObject):
-    """Opens each file once, in the background, and applies the band choices again whenever they change."""
+    """Opens each file in the background and applies its band choices, and does so again when either changes."""
 
     changed = Signal()
 
@@ -31,7 +35,13 @@ class OpenScenes(QObject):
         super().__init__(parent)
         self._files: dict[tuple[str, Path], Scene] = {}
         self._outcomes: dict[_Key, Scene | str | None] = {}
-        self._lane = Lane(self)
+        self._entries: Sequence[SceneEntry] = ()
+        self._states: dict[tuple[str, Path], _States] = {}
+        self._lane, self._watching = Lane(self), Lane(self)
+        # Polled, since file servers send no notice of changes.
+        timer = QTimer(self, interval=LOOK_AGAIN_MS)
+        timer.timeout.connect(self._look_again)
+        timer.start()
 
     def scene(self, entry: SceneEntry) -> Scene | None:
         outcome = self._outcomes.get(_key(entry))
@@ -48,13 +58,15 @@ class OpenScenes(QObject):
     def adopt(self, entry: SceneEntry, scene: Scene) -> None:
         """Take a file that is already open."""
         self._files[entry.id, entry.path] = scene
+        self._states.pop((entry.id, entry.path), None)
         self._outcomes.pop(_key(entry), None)
 
     def follow(self, entries: Sequence[SceneEntry]) -> None:
         """Open what is new among the entries, and forget the rest."""
-        known = self._outcomes
+        known, self._entries = self._outcomes, entries
         self._outcomes = {key: known.get(key) for key in map(_key, entries)}
         self._files = {key[:2]: self._files[key[:2]] for key in self._outcomes if key[:2] in self._files}
+        self._states = {key[:2]: self._states.get(key[:2], {}) for key in self._outcomes}
         for entry in entries:
             if (key := _key(entry)) not in known:
                 work = partial(_open, entry, self.as_in_file(entry))
@@ -63,12 +75,32 @@ class OpenScenes(QObject):
     def _opened(self, key: _Key, scenes: tuple[Scene, Scene]) -> None:
         if key in self._outcomes:
             self._files[key[:2]], self._outcomes[key] = scenes
+            self._states[key[:2]] = self._states[key[:2]] or _states_of(scenes[0].files)
             self.changed.emit()
 
     def _failed(self, key: _Key, error: BaseException) -> None:
         if key in self._outcomes:
             self._outcomes[key] = explain(error)
+            self._states[key[:2]] = self._states[key[:2]] or _states_of([key[1]])
             self.changed.emit()
+
+    def _look_again(self) -> None:
+        states = dict(self._states)
+        if states and not self._lane.busy:
+            self._watching.request(lambda: {key: _states_of(files) for key, files in states.items()}, self._reopen)
+
+    def _reopen(self, states: dict[tuple[str, Path], _States]) -> None:
+        changed = {key: now for key, now in states.items() if now and self._states.get(key) not in (None, {}, now)}
+        if changed:
+            self._states |= changed
+            self._files = {key: file for key, file in self._files.items() if key not in changed}
+            self._outcomes = {key: outcome for key, outcome in self._outcomes.items() if key[:2] not in changed}
+            self.follow(self._entries)
+            self.changed.emit()
+
+
+def _states_of(files: Iterable[Path]) -> _States:
+    return {file: state_of(file) for file in files}
 
 
 def _key(entry: SceneEntry) -> _Key:
@@ -77,4 +109,5 @@ def _key(entry: SceneEntry) -> _Key:
 
 def _open(entry: SceneEntry, file: Scene | None) -> tuple[Scene, Scene]:
     file = file or entry.open_file()
+    _ = file.checksum
     return file, warmed(entry.bands.applied_to(file))

@@ -8,10 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
-from spdda_engine.errors import SpddaError
-from spdda_engine.labels.class_map import ClassMap
 from spdda_engine.labels.classes import LabelClass
-from spdda_engine.labels.regions import Role
+from spdda_engine.project import edits
 from spdda_engine.project.project import Project, Run
 from spdda_engine.project.readiness import why_not_label
 from spdda_engine.project.scenes import SceneEntry
@@ -46,7 +44,7 @@ class Session(QObject):
         self.jobs = Jobs(self)
         self.jobs.changed.connect(self.changed)
         self.opened = OpenScenes(self)
-        self.opened.changed.connect(self.changed)
+        self.opened.changed.connect(lambda: self.update(self.project))
         self.replace_project(Project())
 
     def replace_project(self, project: Project, path: Path | None = None, *, unsaved: bool = False) -> None:
@@ -73,8 +71,8 @@ class Session(QObject):
 
     def update(self, project: Project) -> None:
         """Take a project whose looks, settings, runs or maps have changed. Undo never touches those."""
-        self.project = project
         self.opened.follow(project.scenes)
+        self.project = edits.follow_files(project, {one.id: self.opened.as_in_file(one) for one in project.scenes})
         self.changed.emit()
 
     def undo(self) -> None:
@@ -147,12 +145,6 @@ class Session(QObject):
 
     def why_current_not_open(self) -> str | None:
         return self.why_not_open(self.current_scene) if self.current_scene else why_not_label(self.project)
-
-    def labelled(self, entry: SceneEntry, *roles: Role) -> tuple[Scene, ClassMap]:
-        """The opened scene, and its pixels that have one of the roles. `Project.labels` does this in a worker."""
-        if (scene := self.scene(entry)) is None:
-            raise SpddaError(self.why_not_open(entry))
-        return scene, self.project.labels(entry, scene.grid, *roles)
 
     @property
     def inputs(self) -> tuple[Path, ...]:

@@ -21,9 +21,6 @@ class Legend(Table):
         self.itemChanged.connect(self._ticked)
         session.changed.connect(self._show_ticks)
 
-    def show_classes(self, figures: Mapping[LabelClass, str]) -> None:
-        self.show_figures({entry: [figure] for entry, figure in figures.items()})
-
     def show_figures(self, figures: Mapping[LabelClass, Sequence[str]]) -> None:
         self.classes = tuple(figures)
         with self.filling([(entry.title, *cells) for entry, cells in figures.items()]) as items:

@@ -118,7 +118,7 @@ class Plot(QWidget):
         self._button.move(self.width() - self._button.width(), 0)
 
     def _save(self, title: str, pattern: str, content: Callable[[], bytes]) -> None:
-        if path := dialogs.ask_save(self, "Save the plot", self.name, [(title, [pattern])]):
+        if path := saving.ask_path(self, "Save the plot", self.name, [(title, [pattern])]):
             saving.write(path, content())
 
     def _png(self) -> bytes:

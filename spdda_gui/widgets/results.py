@@ -3,8 +3,7 @@
 from PySide6.QtWidgets import QHeaderView, QWidget
 
 from spdda_engine import tables
-from spdda_engine.files import check_output
-from spdda_gui import dialogs, saving
+from spdda_gui import saving
 from spdda_gui.actions import Action
 from spdda_gui.state.session import Session
 from spdda_gui.widgets.layout import column, label, row, tool_button
@@ -43,8 +42,7 @@ class Results(QWidget):
 
     def _save(self) -> None:
         table = self.shown
-        if table and (path := dialogs.ask_save(self, "Save the table", table.name, [("CSV", ["*.csv"])])):
-            check_output(path, overwrite=True, inputs=self._session.inputs)
+        if table and (path := saving.ask_path(self, "Save the table", table.name, [("CSV", ["*.csv"])])):
             saving.write(path, table.csv())
             self._session.noticed.emit(f"Saved {path}")
 

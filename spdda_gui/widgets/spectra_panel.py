@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QCheckBox, QTabWidget
 
+from spdda_engine.explaining import explain
 from spdda_engine.labels.classes import LabelClass, default_colour
 from spdda_engine.labels.regions import rasterise
 from spdda_engine.labels.samples import class_spectra
@@ -86,7 +87,8 @@ class SpectraPanel(Follower):
                 whole = not classes and (self.others.isChecked() or not (other or self.pins))
                 sources.append(_Source(entry, scene, self._markers(entry), classes, whole, other))
         if self._inputs.differs(sources, self.evened.isChecked()):
-            self._lane.request(partial(_steady_curves, sources, self.evened.isChecked()), self._show_steady)
+            work = partial(_steady_curves, sources, self.evened.isChecked())
+            self._lane.request(work, self._show_steady, lambda error: self.session.noticed.emit(explain(error)))
 
     def _switch(self, title: str, tip: str, on: bool = False) -> QCheckBox:
         box = QCheckBox(title)

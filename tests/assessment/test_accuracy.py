@@ -5,7 +5,7 @@ from sklearn import metrics
 from spdda_engine.assessment import tally
 from spdda_engine.assessment.accuracy import assess
 from spdda_engine.assessment.comparison import compare
-from spdda_engine.assessment.corrections import corrected_pairing
+from spdda_engine.assessment.typed_pairs import corrected_pairing
 from spdda_engine.errors import SpddaError
 from tests.assessment.maps import map_of, speckled
 
@@ -80,7 +80,7 @@ def test_unusable_references_are_refused(reference, message):
 
 def test_measurements_are_not_taken_for_classes():
     heights = map_of(np.arange(1, 3001)[None])
-    with pytest.raises(SpddaError, match="3000 different values"):
+    with pytest.raises(SpddaError, match="3,000 different values"):
         assess(heights, heights)
 
 

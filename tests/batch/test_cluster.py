@@ -14,7 +14,7 @@ import pytest
 
 from spdda_engine import Settings, SpddaError, open_labels, open_scene
 from spdda_engine.errors import Stopped
-from spdda_engine.mapping import classify, spread
+from spdda_engine.mapping import classify, on_cluster
 from spdda_engine.mapping.batch import classify_files
 from spdda_engine.mapping.delivery import Order
 from spdda_engine.progress import Job
@@ -108,7 +108,7 @@ def test_a_stop_ends_the_mapping_and_the_trainings_on_the_workers(client, addres
 )
 def test_workers_that_see_other_files_say_so(address, monkeypatch, change, message):
     """The files change after this process has read them, and before the workers do."""
-    monkeypatch.setattr(spread, "strips_of", lambda *given: (change(), classify.strips_of(*given))[1])
+    monkeypatch.setattr(on_cluster, "strips_of", lambda *given: (change(), classify.strips_of(*given))[1])
     with pytest.raises(SpddaError, match=f"A worker of the cluster.*{message}.*same paths"):
         classify_files("m.spdda", ["scenes/a.hdr"], Order(Path("map.tif")), scheduler=address)
 

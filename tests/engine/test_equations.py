@@ -142,9 +142,9 @@ def test_lenet_averages_each_present_bands_responses(bands, present):
         F.conv2d(images[:, None, ..., n], net.first.weight[:, n : n + 1], net.first.bias) for n in range(present)
     ]
     hidden = F.max_pool2d(torch.stack(responses).mean(0).relu(), 3, 2)
-    hidden = F.max_pool2d(net.second(hidden).relu(), 2, 1).flatten(1)
-    for layer in (net.third, net.fourth):
-        hidden = F.linear(hidden, layer.weight.flatten(1), layer.bias).relu()
+    hidden = F.max_pool2d(net.second(hidden).relu(), 2, 1).permute(0, 2, 3, 1).flatten(1)
+    for layer in net.dense[::2]:
+        hidden = F.linear(hidden, layer.weight, layer.bias).relu()
     scores, projection = net(images, torch.tensor(present))
     assert_close(scores, net.classes(hidden))
     assert_close(projection, F.normalize(net.projection(hidden)))

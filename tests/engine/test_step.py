@@ -18,7 +18,7 @@ BANDS, CPU, LABELS = 9, torch.device("cpu"), torch.arange(8) % 3
 
 @pytest.fixture(autouse=True)
 def full_precision(monkeypatch):
-    monkeypatch.setattr(step, "has_bfloat16", lambda device: False)
+    monkeypatch.setattr(step, "fast_type", lambda device: torch.float32)
 
 
 def learner_and_batch(**choices):

@@ -229,7 +229,7 @@ def test_roi_xml(tmp_path, mapped):
         placed = [UTM.transform @ point if mapped else point for point in points]
         return f"<Coordinates>\n{' '.join(f'{x} {y}' for x, y in placed)}\n</Coordinates>"
 
-    system = rasterio.CRS.from_string(UTM.crs).to_wkt(morph_to_esri_dialect=True) if mapped else "none"
+    system = rasterio.CRS.from_string(UTM.crs).to_wkt(version="WKT1_ESRI") if mapped else "none"
     (tmp_path / "a.xml").write_text(
         f"""<?xml version="1.0" encoding="UTF-8"?><RegionsOfInterest version="1.1">
         <Region name="ring &amp; dot" color="0,128,0"><GeometryDef><CoordSysStr>{system}</CoordSysStr><Polygon>

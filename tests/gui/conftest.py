@@ -16,8 +16,7 @@ from tests.project.fields import labelled_project
 
 
 @pytest.fixture(autouse=True)
-def _no_leaks(qapp, tmp_path, monkeypatch, caplog):
-    monkeypatch.setenv("SPDDA_HOME", str(tmp_path / "home"))
+def _no_leaks(qapp, _own_home, caplog):
     qapp.setStyle("Fusion")
     threads = set(threading.enumerate())
     gc.disable()  # as in the application: a collection in a worker would destroy widgets there

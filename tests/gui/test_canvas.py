@@ -15,6 +15,7 @@ from spdda_gui.widgets.legend import Legend
 from spdda_gui.widgets.map.canvas import MapCanvas
 from spdda_gui.widgets.map.layers import Layer
 from spdda_gui.widgets.map.scene_map import SceneMap
+from tests.gui.user import labels_of
 from tests.project.fields import CLASSES, labelled_project
 
 
@@ -105,9 +106,9 @@ def test_a_layer_that_cannot_be_read_opens_no_dialog(user):
 
 
 def test_classes_are_drawn_named_hidden_and_saved_with_a_legend(user, view, session, window, tmp_path):
-    _, labels = session.labelled(session.current_scene, "training")
+    labels = labels_of(session)
     view.map.show_classes("Label", labels)
-    view.legend.show_classes(dict.fromkeys(CLASSES, "280"))
+    view.legend.show_figures({entry: ["280"] for entry in CLASSES})
     user.hover(45.5, 5.5)
     assert user.colour_at(45.5, 5.5) == CLASSES[2].colour
     assert window.status.position.text() == "Row 5, column 45   ·   x 381365.0, y 5819835.0   ·   Label: Soil"

@@ -2,17 +2,19 @@ import os
 import shutil
 import subprocess
 import sys
+import zipfile
 from dataclasses import replace
-from pathlib import Path
 
+import numpy as np
 import pytest
 
+from spdda_engine import home
 from spdda_engine.project import edits
 from spdda_engine.project.blob import Blob
 from spdda_engine.project.project import Run
 from spdda_engine.project.storage import load_project, save_project
-from spdda_gui import home
 from spdda_gui.shell.recovery import Draft
+from tests.gui.user import labels_of
 from tests.project.fields import WAVELENGTHS, labelled_project, write_scene
 
 KILLED_WHILE_UNSAVED = """
@@ -20,7 +22,7 @@ import os, sys
 from pathlib import Path
 from spdda_engine.project import edits
 from spdda_engine.project.storage import load_project
-from spdda_gui import home
+from spdda_engine import home
 from spdda_gui.shell.recovery import Draft
 
 origin = Path(sys.argv[1])
@@ -107,8 +109,34 @@ def test_a_missing_scene_asks_to_be_found_and_loses_nothing(user, session, saved
     assert "target.hdr" in user.canvas.caption
     user.will(tmp_path / "target.hdr")
     user.click("Find the scene’s file")
-    assert session.labelled(session.current_scene, "reference")[1].ids.any()
+    assert labels_of(session, "reference").ids.any()
     assert user.canvas.caption == ""
+
+
+def test_a_file_that_goes_and_comes_back_changed_is_followed(user, labelled, session, tmp_path, qtbot):
+    run = Run("Run", Blob(b""), session.project.training_fingerprint)
+    session.update(edits.put_run(session.project, run))
+    values = np.fromfile(data := tmp_path / "source.img", np.float32)
+    data.unlink()
+    qtbot.waitUntil(lambda: session.opened.failure(session.current_scene) is not None, timeout=30_000)
+    assert not session.project.is_out_of_date(run)
+    values[::-1].tofile(data)
+    qtbot.waitUntil(lambda: session.scene(session.current_scene) is not None, timeout=30_000)
+    assert session.project.is_out_of_date(run)
+    assert (len(session.current_scene.regions), len(user.messages)) == (6, 1)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="only elsewhere is the server's path a harmless local one")
+def test_a_project_that_names_a_file_server_asks_before_going_there(user, session, tmp_path):
+    save_project(labelled_project(tmp_path), saved := tmp_path / "sent.spdda-project")
+    with zipfile.ZipFile(saved) as archive:
+        index = archive.read("project.json").replace(b'"source.hdr"', b'"//server/share/source.hdr"')
+    with zipfile.ZipFile(saved, "w") as archive:
+        archive.writestr("project.json", index)
+    user.will("Cancel")
+    user.drop(saved)
+    assert session.path is None
+    assert "network" in user.messages[0]
 
 
 def test_undo_leaves_runs_alone(user, labelled, session):
@@ -135,7 +163,7 @@ def test_after_a_kill_the_work_is_offered_back(user, window, session, saved):
     assert [window.documents.offer_recovery() for _ in range(2)] == [False, True]
     user.wait()
     assert (session.path, session.unsaved, len(session.project.classes)) == (saved, True, 4)
-    assert session.current_run.model.read_with(Path.read_bytes) == b"weights"
+    assert session.current_run.model.content == b"weights"
     assert session.scene(session.current_scene)
     user.press("Ctrl+S")
     assert (len(load_project(saved).classes), drafts()) == (4, [])

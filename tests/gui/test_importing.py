@@ -7,6 +7,7 @@ import scipy.io
 from affine import Affine
 from PySide6.QtWidgets import QComboBox
 
+from tests.gui.user import labels_of
 from tests.project.fields import CLASSES, COLS, ROWS, TRUTH, WAVELENGTHS, field_cube, write_labels, write_scene
 
 PLACE = {"crs": "EPSG:32633", "transform": Affine(30, 0, 380000, 0, -30, 5820000)}
@@ -35,10 +36,6 @@ def choosing(text):
         dialog.accept()
 
     return answer
-
-
-def labels_of(session, role="training"):
-    return session.labelled(session.current_scene, role)[1]
 
 
 @pytest.mark.parametrize("by", ["dialog", "drop"])

@@ -4,9 +4,9 @@ import time
 import pytest
 from PySide6.QtCore import QThread
 
+from spdda_engine import home
 from spdda_engine.errors import SpddaError
 from spdda_engine.progress import Progress
-from spdda_gui import home
 from spdda_gui.workers.lane import Lane
 
 

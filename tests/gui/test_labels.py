@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor
 
 from spdda_engine.labels.open import open_labels
 from spdda_gui.views.labels.live_preview import NAME
+from tests.gui.user import labels_of
 from tests.project.fields import CLASSES, write_labels
 
 
@@ -127,7 +128,7 @@ def test_drawn_labels_are_exported_and_come_back_unchanged(user, view, session, 
     user.will(tmp_path / name)
     user.click("Export labels")
     user.wait()
-    scene, labels = session.labelled(session.current_scene, "training")
+    scene, labels = session.scene(session.current_scene), labels_of(session)
     exported = open_labels(tmp_path / name, scene)
     assert np.array_equal(exported.ids, labels.ids)
     assert exported.classes == CLASSES

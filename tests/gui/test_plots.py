@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QImage
 
+from spdda_engine.project import edits
 from spdda_engine.scene.bands import Bands
 from spdda_engine.scene.spectra import Spectrum
 from spdda_gui import theme
@@ -46,6 +47,15 @@ def test_a_plot_saves_its_numbers_in_order_and_its_names_as_text(user, tmp_path)
     assert rows[0] == ["curve", "Wavelength (nm)", "Value", "lower", "upper"]
     assert {row[0] for row in rows[1:]} == {"'" + NAME}
     assert [list(map(float, row[1:])) for row in rows[1:]] == [[400, 1, 0, 2], [500, 2, 1, 3], [700, 4, 3, 5]]
+
+
+def test_a_plot_never_replaces_imported_labels(user, tmp_path):
+    session = user.window.session
+    (points := tmp_path / "points.csv").write_text("row,col,class")
+    session.update(edits.protect_label_files(session.project, session.current_scene.id, [points]))
+    user.will(points, "Yes")
+    user.action("Save as CSV").trigger()
+    assert (points.read_text(), "never replaced" in user.messages[-1]) == ("row,col,class", True)
 
 
 def test_a_plot_saves_as_svg(user, tmp_path):

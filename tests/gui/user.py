@@ -14,6 +14,11 @@ from spdda_gui.workers.lane import Lane
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
 
+def labels_of(session, role="training"):
+    """Those of the current scene."""
+    return session.project.labels(session.current_scene, session.scene(session.current_scene).grid, role)
+
+
 class User:
     def __init__(self, window, qtbot):
         self.window, self.qtbot = window, qtbot

@@ -49,6 +49,12 @@ def test_an_old_map_follows_a_renamed_class_but_adopts_no_new_one(project):
     assert [entry.title for entry in project.class_map(project.maps[0], GRID).classes] == ["Lake", "Forest", "Soil"]
 
 
+def test_an_imported_class_takes_the_id_of_a_mapped_one_only_under_its_name(project):
+    project = edits.remove_class(project, 2)
+    assert edits.add_class(project, replace(CLASSES[1], name="Roads")).classes[-1].id == 4
+    assert edits.add_class(project, CLASSES[1]).classes[-1].id == 2
+
+
 def test_two_classes_cannot_share_a_name(project):
     with pytest.raises(SpddaError, match="already a class called forest"):
         edits.change_class(project, replace(CLASSES[0], name="forest"))

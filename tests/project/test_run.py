@@ -9,6 +9,7 @@ from spdda_engine.project import edits
 from spdda_engine.project.blob import Blob
 from spdda_engine.project.project import StoredMap
 from spdda_engine.project.storage import save_project
+from spdda_engine.project.work import map_scene
 from tests.gui.modelling import SHORT, with_run, with_steps
 from tests.project.fields import CLASSES, TRUTH, labelled_project, rectangle
 
@@ -63,6 +64,14 @@ def test_it_follows_the_clean_up_which_spares_corrections(spdda, project, path, 
     painted = {**layers, "corrections": Blob.of_array(ids * (ids != TRUTH))}
     corrected = replace(speckled, layers=painted, uncorrected=speckled)
     assert project.class_map(corrected, target.open().grid).ids[5, 10] == 2
+
+
+def test_a_scene_whose_file_was_replaced_is_mapped_anew(spdda, project, path, tmp_path):
+    project, target = with_run(project), project.scenes[1]
+    save_project(edits.put_map(project, map_scene(project, project.runs[0], target, target.open())), path)
+    np.fromfile(data := tmp_path / "target.img", np.float32).reshape(*TRUTH.shape, -1)[:, ::-1].tofile(data)
+    spdda.json("run", path, "--use", "Run 1")
+    assert (open_labels(tmp_path / "target_map.tif").ids == TRUTH[:, ::-1]).mean() > 0.9
 
 
 def test_a_project_without_labels_says_what_it_needs(spdda, project, path):

@@ -30,7 +30,7 @@ def project(tmp_path):
     project = edits.change_scene(project, source.id, bands=BandChoices(good=(False, *[True] * 33)))
     project = edits.protect_label_files(project, source.id, [source.path.with_name("survey.gpkg")])
     project = edits.set_look(replace(project, settings=Settings(seed=7)), source.id, Look((5,), (1, 99)))
-    run = Run("Größe <1>", Blob.written_by(lambda path: path.write_bytes(b"weights")), project.training_fingerprint)
+    run = Run("Größe <1>", Blob(b"weights"), project.training_fingerprint)
     stored = StoredMap.of(ClassMap(GRID, TRUTH, CLASSES), target, run)
     return edits.put_map(edits.put_run(project, run), replace(stored, layers={"confidence": Blob.of_array(TRUTH / 3)}))
 
@@ -65,7 +65,7 @@ def test_everything_survives_saving_and_moving_the_folder(project, saved, tmp_pa
     assert folder / "scenes" / "survey.gpkg" in loaded.files
     assert loaded.scenes[0].open().usable[0] == 1
     (run,), (stored,) = loaded.runs, loaded.maps
-    assert (run.name, run.model.read_with(Path.read_bytes)) == ("Größe <1>", b"weights")
+    assert (run.name, run.model.content) == ("Größe <1>", b"weights")
     assert np.array_equal(loaded.class_map(stored, GRID).ids, TRUTH)
     assert np.array_equal(stored.layers["confidence"].array(), TRUTH / 3)
     assert not loaded.is_out_of_date(stored)

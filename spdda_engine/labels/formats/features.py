@@ -11,10 +11,9 @@ from spdda_engine.arrays import Array, Floats, Integers
 from spdda_engine.errors import SpddaError
 from spdda_engine.labels.class_map import ClassMap
 from spdda_engine.labels.formats.table import Style, Value, class_table, id_type
+from spdda_engine.limits import MOST_PIXELS
 from spdda_engine.scene.formats.gdal import offline, reproject
 from spdda_engine.scene.grid import Grid, apply
-
-LARGEST_OWN_GRID = 10**9
 
 
 @dataclass(frozen=True)
@@ -120,6 +119,6 @@ def _holds_a_centre(part: shapely.Geometry, grid: Grid) -> bool:
 
 def _grid_around(path: Path, parts: Array) -> Grid:
     cols, rows = (max(1, int(edge) + 1) for edge in shapely.total_bounds(parts)[2:])
-    if rows * cols > LARGEST_OWN_GRID:
+    if rows * cols > MOST_PIXELS:
         raise SpddaError(f"{path.name} does not hold pixel coordinates. Open it together with its scene.")
     return Grid(rows, cols)

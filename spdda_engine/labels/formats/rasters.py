@@ -10,7 +10,8 @@ from spdda_engine.errors import SpddaError
 from spdda_engine.labels.class_map import ClassMap
 from spdda_engine.labels.formats.legends import Legend
 from spdda_engine.labels.formats.resample import values_on
-from spdda_engine.labels.formats.table import LARGEST_ID, Style, Value, class_table, id_type
+from spdda_engine.labels.formats.table import Style, Value, class_table, id_type
+from spdda_engine.limits import LARGEST_ID, check_size
 from spdda_engine.scene.grid import Grid
 from spdda_engine.scene.scene import Scene
 
@@ -24,6 +25,7 @@ def raster_labels(raster: Scene, legend: Legend, onto: Grid | None, unlabelled: 
             f"{raster.name} has {len(raster.bands)} bands, so it is a scene or a picture. "
             "Labels need one band of class numbers."
         )
+    check_size(raster.name, (onto or raster.grid).shape)
     values, covered, notes = values_on(raster, onto or raster.grid)
     values = _whole(raster, values)
     present = _distinct(values)

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spdda_engine.errors import SpddaError
-from spdda_engine.labels.classes import LabelClass, default_colour
+from spdda_engine.labels.classes import LabelClass, default_colour, is_colour
+from spdda_engine.limits import LARGEST_ID
 
-LARGEST_ID = 65535
 Value = int | str
 
 
@@ -34,7 +34,8 @@ def class_table(path: Path, styles: Mapping[Value, Style]) -> tuple[dict[Value, 
             if isinstance(value, int):
                 notes.append(f"Class {value} was given the id {ids[value]}, since ids run from 1 to {LARGEST_ID}.")
         name = None if value in kept and name == str(value) else name or None
-        classes[value] = LabelClass(ids[value], name, colour or default_colour(position))
+        colour = colour if colour and is_colour(colour) else default_colour(position)
+        classes[value] = LabelClass(ids[value], name, colour)
     return classes, notes[:10]
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from spdda_engine.arrays import Floats
 from spdda_engine.errors import ChoiceNeeded, SpddaError
+from spdda_engine.limits import MOST_BANDS
 from spdda_engine.scene.bands import Bands
 from spdda_engine.scene.formats.band_fields import with_wavelengths
 from spdda_engine.scene.formats.variables import Variable
@@ -18,7 +19,7 @@ from spdda_engine.scene.grid import Grid
 from spdda_engine.scene.scene import Scene
 
 Variables = Mapping[str, Variable]
-FEW_BANDS, MOST_BANDS = 12, 2500  # pictures and abundances have few; anything above the most is an image's side
+FEW_BANDS = 12  # as pictures and abundances have
 MANY_BANDS = range(FEW_BANDS + 1, MOST_BANDS)
 ACROSS_FIRST = (1, 0, 2)  # swaps rows and columns
 WAVELENGTH_NAMES = r"(?!good).*(wave|wvl|lambda|cent(er|re)).*|wls?|wv|bands?"

@@ -9,13 +9,13 @@ import numpy as np
 from PySide6.QtWidgets import QCheckBox
 
 from spdda_engine.errors import SpddaError
+from spdda_engine.explaining import explain
 from spdda_engine.labels.classes import LabelClass
 from spdda_engine.labels.regions import rasterise
 from spdda_engine.mapping.inspection import Inspection, Spot, class_spots, less, pixel_spots
 from spdda_engine.project.scenes import SceneEntry
 from spdda_engine.scene.scene import Scene
 from spdda_engine.scene.spectra import Spectrum
-from spdda_gui.dialogs import explain
 from spdda_gui.state.watch import Watch
 from spdda_gui.views.augmentation.comparison import Comparison
 from spdda_gui.views.augmentation.mask import masked_bands

@@ -10,6 +10,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSpinBox, QTabWidget
 
 import spdda_engine as engine
+from spdda_engine.explaining import explain
 from spdda_engine.mapping.inspection import Inspection
 from spdda_engine.progress import Job
 from spdda_engine.project.project import Project, Run
@@ -129,7 +130,7 @@ class AugmentationView(View):
         refresh_actions(self)
 
     def _fail(self, error: BaseException) -> None:
-        self._show(None, dialogs.explain(error))
+        self._show(None, explain(error))
 
     def _export(self) -> None:
         from spdda_engine.export.cubes import CUBE_PATTERNS

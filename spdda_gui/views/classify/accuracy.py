@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QHeaderView
 
 from spdda_engine.assessment.accuracy import Assessment
 from spdda_engine.assessment.tables import classes_table
+from spdda_engine.explaining import explain
 from spdda_engine.project.work import Scoring, score_map
 from spdda_gui.actions import Action, ActionButton
-from spdda_gui.dialogs import explain
 from spdda_gui.importing.labels import LabelImporter
 from spdda_gui.state.watch import Watch
 from spdda_gui.views.classify.shown_map import ShownMap

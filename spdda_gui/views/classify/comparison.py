@@ -6,13 +6,13 @@ from PySide6.QtGui import QHideEvent
 
 from spdda_engine.assessment.review import Review
 from spdda_engine.assessment.tables import SCORE_COLUMNS, comparison_table
+from spdda_engine.explaining import explain
 from spdda_engine.project.overlays import Overlay, classes_overlay
 from spdda_engine.project.project import Project, Run, StoredMap
 from spdda_engine.project.reviews import review_regions
 from spdda_engine.project.work import map_scene
 from spdda_engine.scene.grid import Grid
 from spdda_gui.actions import Action, ActionButton
-from spdda_gui.dialogs import explain
 from spdda_gui.state.watch import Watch
 from spdda_gui.views.classify.shown_map import ShownMap
 from spdda_gui.views.view import Follower

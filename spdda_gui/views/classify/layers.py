@@ -5,13 +5,13 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 
+from spdda_engine.explaining import explain
 from spdda_engine.labels.classes import LabelClass
 from spdda_engine.project import overlays
 from spdda_engine.project.overlays import Overlay
 from spdda_engine.project.work import probabilities_of
 from spdda_engine.scene.scene import Scene
 from spdda_gui.actions import Action
-from spdda_gui.dialogs import explain
 from spdda_gui.state.watch import Watch
 from spdda_gui.views.classify.accuracy import Accuracy
 from spdda_gui.views.classify.shown_map import ShownMap

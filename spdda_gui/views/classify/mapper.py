@@ -2,11 +2,11 @@
 
 from functools import partial
 
+from spdda_engine.explaining import explain
 from spdda_engine.project.readiness import why_not_classify
 from spdda_engine.project.reviews import cleanup_in_words
 from spdda_engine.project.work import map_scene, mapping_cautions
 from spdda_gui.actions import Action, ActionButton
-from spdda_gui.dialogs import explain
 from spdda_gui.state.watch import Watch
 from spdda_gui.views.classify.shown_map import ShownMap
 from spdda_gui.views.view import Follower

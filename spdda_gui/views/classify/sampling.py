@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QSpinBox, QStackedLayout
 from spdda_engine.assessment.review import Review
 from spdda_engine.assessment.sample import MOST_POINTS, POINTS
 from spdda_engine.assessment.tables import estimates_table
+from spdda_engine.explaining import explain
 from spdda_engine.project import edits
 from spdda_engine.project.points import Points
 from spdda_engine.project.reviews import draw_points, review_points
@@ -69,7 +70,7 @@ class Sampling(Follower):
         self.estimates.show_table(table, found.notes[-1])
 
     def _fail(self, error: BaseException) -> None:
-        self.estimates.show_table(None, dialogs.explain(error))
+        self.estimates.show_table(None, explain(error))
 
     def _draw(self) -> None:
         shown, points = self._shown.current, self._shown.points

@@ -25,14 +25,16 @@ class LabelExporter(QObject):
 
     def ask(self) -> None:
         session, entry = self._session, self._session.current_scene
+        scene = session.scene(entry)
         assert entry is not None
+        assert scene is not None
         roles: dict[str, Role] = {role.capitalize(): role for role in ROLES if entry.class_ids(role)}
         title = dialogs.choose(self._parent, "Which regions?", list(roles)) if len(roles) > 1 else next(iter(roles))
         if title and (path := dialogs.ask_save(self._parent, "Export labels", f"{entry.name} labels", MAP_PATTERNS)):
-            (_, labels), inputs = session.labelled(entry, roles[title]), session.inputs
+            labels, inputs = partial(session.project.labels, entry, scene.grid, roles[title]), session.inputs
             session.jobs.start(
                 "Exporting labels",
-                lambda job: save_map(labels, path, overwrite=True, inputs=inputs, job=job),
+                lambda job: save_map(labels(), path, overwrite=True, inputs=inputs, job=job),
                 partial(self._exported, path),
             )
 

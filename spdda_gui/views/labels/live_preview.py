@@ -6,11 +6,11 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
+from spdda_engine.explaining import explain
 from spdda_engine.labels.classes import LabelClass
 from spdda_engine.mapping.preview import Preview
 from spdda_engine.scene.picture import Painter
 from spdda_gui.actions import Action
-from spdda_gui.dialogs import explain
 from spdda_gui.state.watch import Watch
 from spdda_gui.views.labels.training_samples import Sources
 from spdda_gui.widgets.map.layers import Layer

@@ -5,10 +5,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QHeaderView
 
+from spdda_engine.explaining import explain
 from spdda_engine.labels.classes import LabelClass
 from spdda_engine.labels.samples import Features
 from spdda_engine.labels.separability import CONFUSED, DISTINCT, Pair, hints, separability
-from spdda_gui.dialogs import explain
 from spdda_gui.state.session import Session
 from spdda_gui.state.watch import Watch
 from spdda_gui.views.labels.training_samples import Sources

@@ -5,11 +5,11 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from spdda_engine.explaining import explain
 from spdda_engine.project.plan import plan_training
 from spdda_engine.project.project import Project
 from spdda_engine.project.scenes import SceneEntry
 from spdda_engine.scene.scene import Scene
-from spdda_gui.dialogs import explain
 from spdda_gui.state.session import Session
 from spdda_gui.state.watch import Watch
 from spdda_gui.views.train.band_chart import BandChart, Uses

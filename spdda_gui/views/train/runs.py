@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QTreeWidgetItem
 
+from spdda_engine.explaining import explain
 from spdda_engine.project import edits
 from spdda_engine.project.project import Run
 from spdda_engine.project.readiness import why_not_classify, why_not_label
@@ -108,7 +109,7 @@ class RunList(Follower):
         return model.card.settings.recipe, f"{scores.oa:.1%}" if scores else "none"
 
     def _loaded(self, run_id: str, outcome: "Model | BaseException") -> None:
-        self._models[run_id] = dialogs.explain(outcome) if isinstance(outcome, BaseException) else outcome
+        self._models[run_id] = explain(outcome) if isinstance(outcome, BaseException) else outcome
         self._refresh_if_visible()
         self.changed.emit()
 

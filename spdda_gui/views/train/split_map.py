@@ -4,11 +4,11 @@ from functools import partial
 
 from PySide6.QtGui import QShowEvent
 
+from spdda_engine.explaining import explain
 from spdda_engine.project.overlays import Overlay, classes_overlay, validation_split
 from spdda_engine.project.project import Project
 from spdda_engine.project.scenes import SceneEntry
 from spdda_engine.scene.scene import Scene
-from spdda_gui.dialogs import explain
 from spdda_gui.state.session import Session
 from spdda_gui.state.watch import Watch
 from spdda_gui.widgets.layout import label

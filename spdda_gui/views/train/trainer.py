@@ -1,5 +1,6 @@
 """Starting, pausing and stopping a training."""
 
+import zlib
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
@@ -7,6 +8,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar
 
+from spdda_engine import home
+from spdda_engine.files import discard
 from spdda_engine.progress import Job
 from spdda_engine.project import edits
 from spdda_engine.project.plan import plan_training
@@ -15,7 +18,6 @@ from spdda_engine.project.readiness import why_not_train
 from spdda_engine.project.scenes import SceneEntry
 from spdda_engine.project.work import train_project
 from spdda_engine.scene.scene import Scene
-from spdda_gui import home
 from spdda_gui.actions import Action, ActionButton
 from spdda_gui.state.session import Session
 from spdda_gui.views.view import Follower
@@ -104,7 +106,12 @@ class Trainer(Follower):
 def _train(
     project: Project, opened: Mapping[SceneEntry, Scene | None], watch: Callable[["Update"], None], job: Job
 ) -> Run:
-    return train_project(plan_training(project, opened), job, watch, home.folder() / "training.checkpoint")
+    # Named after the training, so that no other one, here or in another window, takes its place.
+    key = zlib.crc32(f"{project.training_fingerprint} {project.settings}".encode())
+    checkpoint = home.folder() / f"{key:08x}.checkpoint"
+    run = train_project(plan_training(project, opened), job, watch, checkpoint)
+    discard(checkpoint)
+    return run
 
 
 def _duration(seconds: float) -> str:

@@ -8,9 +8,9 @@ import numpy as np
 from PySide6.QtCore import QObject, QRect, Qt, Signal
 from PySide6.QtGui import QImage, QPainter, QRegion, QTransform
 
+from spdda_engine.explaining import explain
 from spdda_engine.scene.picture import Painter
 from spdda_engine.scene.picture_tiles import TiledPicture
-from spdda_gui.dialogs import explain
 from spdda_gui.widgets.map.viewport import Window, extent
 from spdda_gui.workers.lane import Lane
 

@@ -9,12 +9,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QToolBar
 
-from spdda_engine.files import check_output
 from spdda_engine.labels.class_map import ClassMap
 from spdda_engine.project.overlays import Overlay
 from spdda_engine.scene.picture import Picture, class_painter
 from spdda_engine.scene.picture_tiles import TiledPicture
-from spdda_gui import dialogs, saving
+from spdda_gui import saving
 from spdda_gui.actions import Action
 from spdda_gui.state.session import Session
 from spdda_gui.state.watch import Watch
@@ -146,8 +145,7 @@ class SceneMap(Follower):
         return [Key(entry.colour, entry.title) for entry in self.session.shown(classes.values())]
 
     def _save(self) -> None:
-        if path := dialogs.ask_save(self, "Save the map", self.chooser.currentText(), [("PNG", ["*.png"])]):
-            check_output(path, overwrite=True, inputs=self.session.inputs)
+        if path := saving.ask_path(self, "Save the map", self.chooser.currentText(), [("PNG", ["*.png"])]):
             image = self.snapshot()
             self._saving.queue(lambda: saving.write(path, saving.png_bytes(image)), partial(self._saved, path))
 

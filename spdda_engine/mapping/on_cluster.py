@@ -35,7 +35,7 @@ class Assignment:
 
 def classify_on(cluster: Cluster, assignment: Assignment, model: Model, scene: Scene, job: Job) -> Prediction:
     """As `classify`. The model and the scene are those of the assignment, opened here."""
-    mapper, strips = Mapper(model, scene, "cpu"), strips_of(scene.grid, TILE[0])
+    mapper, strips = Mapper(model, scene, "cpu"), strips_of(scene, TILE[0])
     with closing(cluster.map("Classifying", _strip, assignment, strips, job)) as finished:
         return assemble(model, mapper, finished)
 

@@ -4,7 +4,6 @@ import os
 from pathlib import Path
 
 import platformdirs
-from PySide6.QtCore import QSettings
 
 
 def folder() -> Path:
@@ -13,7 +12,3 @@ def folder() -> Path:
 
 def log_file() -> Path:
     return folder() / "spdda.log"
-
-
-def preferences() -> QSettings:
-    return QSettings(str(folder() / "preferences.ini"), QSettings.Format.IniFormat)
