@@ -15,8 +15,10 @@ from spdda_engine.scene.scene import Scene
 
 Window = tuple[slice, slice]
 T = TypeVar("T")
+Part = TypeVar("Part")
 
 COMPUTED_SIDE = 256
+READERS = 2  # threads that read scattered windows
 
 
 def windows(grid: Grid, rows: int, cols: int) -> list[Window]:
@@ -34,12 +36,12 @@ def grown(span: slice, halo: int) -> range:
     return range(span.start - halo, span.stop + halo)
 
 
-def ahead(work: Callable[[Window], T], over: Sequence[Window], workers: int) -> Generator[T, None, None]:
+def ahead(work: Callable[[Part], T], over: Sequence[Part], workers: int) -> Generator[T, None, None]:
     """The results in order. Unlike `Executor.map`, it holds only a few at a time."""
     with ThreadPoolExecutor(workers) as pool:
         pending: deque[Future[T]] = deque()
-        for window in over:
-            pending.append(pool.submit(work, window))
+        for part in over:
+            pending.append(pool.submit(work, part))
             if len(pending) > workers:
                 yield pending.popleft().result()
         yield from (future.result() for future in pending)

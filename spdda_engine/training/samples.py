@@ -1,6 +1,7 @@
 """The patches around labelled pixels, resident on the device."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -9,9 +10,11 @@ from torch import Tensor
 
 from spdda_engine.adaptation.feed import Feed
 from spdda_engine.arrays import Floats, Integers
+from spdda_engine.devices import cpu_threads
 from spdda_engine.model.classifier import HALO, PATCH
 from spdda_engine.model.layers import crop
 from spdda_engine.progress import Job
+from spdda_engine.scene.tiles import READERS, ahead
 
 CELL = 64  # labels are read in windows of at most this side
 MOST_PATCHES, MOST_VALUES = 100_000, 2**27
@@ -60,8 +63,7 @@ def gather_samples(
         most = _room(rows, cols, feed.matrix.shape[1] * len(sources))
         chosen, weight = _thin(4 * ids[rows, cols].astype(int) + part_of[rows, cols], most, seed)
         rows, cols = rows[chosen], cols[chosen]
-        for cell in job.track("Reading the labelled pixels", by_cell(rows, cols)):
-            pixels, layout = read_patches(feed, rows[cell], cols[cell])
+        for cell, pixels, layout in _read_cells(feed, rows, cols, job):
             has_data = pixels[layout[:, HALO, HALO]].any(dim=1).numpy()
             cell = cell[has_data]
             spectra.append(pixels)
@@ -72,6 +74,16 @@ def gather_samples(
             stored += len(pixels)
     labels = (torch.from_numpy(np.concatenate(column)) for column in (classes, parts, weights))
     return Samples(torch.cat(spectra), torch.cat(layouts), *labels)
+
+
+def _read_cells(feed: Feed, rows: Integers, cols: Integers, job: Job) -> Iterator[tuple[Integers, Tensor, Tensor]]:
+    @cpu_threads(1)
+    def read(cell: Integers) -> tuple[Tensor, Tensor]:
+        return read_patches(feed, rows[cell], cols[cell])
+
+    cells = by_cell(rows, cols)
+    with closing(ahead(read, cells, READERS)) as found:
+        yield from ((cell, *next(found)) for cell in job.track("Reading the labelled pixels", cells))
 
 
 def by_cell(rows: Integers, cols: Integers) -> list[Integers]:
