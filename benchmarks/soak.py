@@ -127,14 +127,16 @@ def kill_windows(count):
 
 def interrupt(count):
     program, waits = [Path(sys.executable).with_name("spdda")], {}
-    for command in random.choices([f"{TRAIN} stopped.spdda", STUDY, *EXPORTS], [3, 3, 1, 1, 1, 1, 1], k=count):
+    while sum(map(len, waits.values())) < count:
+        command = random.choice([f"{TRAIN} stopped.spdda", STUDY, random.choice(EXPORTS)])
         process = start(f"{command} --overwrite", program)
-        time.sleep(random.uniform(0.2, 4))
-        began = time.perf_counter()
+        time.sleep(random.uniform(0.2, 6))
+        began, at_work = time.perf_counter(), process.poll() is None
         process.send_signal(signal.SIGINT)
         printed = process.communicate(timeout=60)[0]
         assert "Traceback" not in printed, printed
-        waits.setdefault(command.split()[0], []).append(time.perf_counter() - began)
+        if at_work:
+            waits.setdefault(command.split()[0], []).append(time.perf_counter() - began)
     return ", ".join(f"{name} {max(seconds):.2f} s" for name, seconds in waits.items())
 
 
@@ -203,6 +205,7 @@ def main():
     if args.keep_saving:
         in_window(keep_saving)
     random.seed(args.seed)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # in the background, its programs would ignore Ctrl+C
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         os.environ |= {"SPDDA_HOME": f"{folder}/home", "QT_QPA_PLATFORM": "offscreen"}
         seconds, third = prepare(), args.kills // 3
