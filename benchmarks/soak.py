@@ -109,7 +109,7 @@ def kill_exports(count):
 def kill_windows(count):
     """While they edit and save without a pause. A class that was said to be saved must be there."""
     for _ in range(count):
-        process = start("--keep-saving", [__file__])
+        process = start("--window saving", [__file__])
         first = next(line for line in process.stdout if line.strip().isdigit())
         time.sleep(random.uniform(0, 0.5))
         process.kill()
@@ -200,10 +200,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     for name, default in (("--kills", 100), ("--interrupts", 24), ("--stops", 200), ("--seed", 0)):
         parser.add_argument(name, type=int, default=default)
-    parser.add_argument("--keep-saving", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument("--window", choices=["saving", "stopping"], help=argparse.SUPPRESS)
     args = parser.parse_args()
-    if args.keep_saving:
-        in_window(keep_saving)
+    if args.window:
+        return in_window(keep_saving if args.window == "saving" else partial(start_and_stop, args.stops))
     random.seed(args.seed)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # in the background, its programs would ignore Ctrl+C
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
@@ -213,7 +213,7 @@ def main():
         print(f"{third} kills in saving: {kill_windows(third)}", flush=True)
         print(f"{args.kills - 2 * third} kills in exporting: {kill_exports(args.kills - 2 * third)}", flush=True)
         print(f"{args.interrupts} times Ctrl+C, the longest waits: {interrupt(args.interrupts)}", flush=True)
-        in_window(partial(start_and_stop, args.stops))
+        subprocess.run([sys.executable, __file__, "--window", "stopping", "--stops", str(args.stops)], check=True)
 
 
 if __name__ == "__main__":
