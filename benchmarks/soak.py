@@ -203,7 +203,8 @@ def main():
     parser.add_argument("--window", choices=["saving", "stopping"], help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.window:
-        return in_window(keep_saving if args.window == "saving" else partial(start_and_stop, args.stops))
+        in_window(keep_saving if args.window == "saving" else partial(start_and_stop, args.stops))
+        return
     random.seed(args.seed)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # in the background, its programs would ignore Ctrl+C
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
