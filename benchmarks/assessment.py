@@ -1,4 +1,4 @@
-"""Time and peak memory of assessment and clean-up on a large map. Each job has a process of its own.
+"""Time and peak memory of assessment, clean-up and exports on a large map. Each job has a process of its own.
 
 python benchmarks/assessment.py [--side 4473]
 """
@@ -42,6 +42,7 @@ CLEANUPS = {
     "Minimum mapping unit, 25 pixels": Cleanup(min_pixels=25),
     "All three (3 x 3)": Cleanup(min_confidence=20, majority=3, min_pixels=25),
 }
+EXPORTS = {f"Export the true fields as {suffix}": suffix for suffix in (".tif", ".img", ".gpkg", ".png")}
 WORST = "Minimum mapping unit, 10 pixels, on pure noise"
 PREVIEW = "Preview of all three, 1000 x 1000"
 
@@ -68,6 +69,8 @@ def measure(folder: Path, job: str) -> tuple[float, float, float]:
     with contextlib.chdir(folder), contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
         if job in COMMANDS:
             work = partial(app, COMMANDS[job].split(), standalone_mode=False)
+        elif job in EXPORTS:
+            work = partial(save_map, open_labels("truth.tif"), f"exported{EXPORTS[job]}")
         else:
             class_map = open_labels("map.tif")
             confidence = np.random.default_rng(0).integers(1, 101, class_map.grid.shape, np.uint8)
@@ -100,7 +103,7 @@ def main() -> None:
     ):
         pool.submit(write_maps, Path(folder), side).result()
         print("| Work | Seconds | Processor seconds | Peak MB |\n|---|---|---|---|")
-        for job in (*COMMANDS, *CLEANUPS, WORST, PREVIEW):
+        for job in (*COMMANDS, *CLEANUPS, WORST, PREVIEW, *EXPORTS):
             print(
                 "| {} | {:.2f} | {:.2f} | {:.0f} |".format(job, *pool.submit(measure, Path(folder), job).result()),
                 flush=True,

@@ -60,7 +60,7 @@ def cleanup_in_words(cleanup: Cleanup) -> str:
 
 def _with_origin(found: Review, project: Project, stored: StoredMap) -> Review:
     made = f"The map of {project.scene_of(stored).name} is by {origin_of(project, stored)}."
-    stale = ["Labels or bands have changed since it was made."] if project.is_out_of_date(stored) else []
+    stale = ["Scenes, labels or bands have changed since it was made."] if project.is_out_of_date(stored) else []
     return replace(found, notes=(made, *stale, *stored.notes, *found.notes))
 
 

@@ -18,7 +18,7 @@ from spdda_gui.views.view import Follower
 from spdda_gui.widgets.layout import menu_button, row, tool_window
 
 Save = Callable[[Exports, Path, Job], Notes]
-STALE = "This map is out of date: labels or bands have changed since it was made. Export it as it is?"
+STALE = "This map is out of date: scenes, labels or bands have changed since it was made. Export it as it is?"
 BY_SAMPLE, BY_REGIONS = "The sample", "The reference labels"
 
 

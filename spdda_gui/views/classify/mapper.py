@@ -60,9 +60,9 @@ class Mapper(Follower):
         elif not stored:
             caption = "No map of this scene yet. Press Classify."
         elif session.current_run and session.project.is_out_of_date(session.current_run):
-            caption = "Out of date: the training labels or bands have changed. Train again."
+            caption = "Out of date: the training scenes, labels or bands have changed. Train again."
         elif session.project.is_out_of_date(stored):
-            caption = "Out of date: this scene’s corrections or bands have changed. Classify again."
+            caption = "Out of date: this scene’s file, corrections or bands have changed. Classify again."
         else:
             changes = "With corrections" if stored.uncorrected else "", cleanup_in_words(session.project.cleanup)
             caption = ", ".join(filter(None, changes))

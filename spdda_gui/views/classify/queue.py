@@ -94,7 +94,7 @@ class QueuePanel(Follower):
 
     def _start(self) -> None:
         session, run, relay = self.session, self.session.current_run, self.session.jobs.relay
-        question = "The model is out of date: labels or bands have changed since it was trained. Use it as it is?"
+        question = "The model is out of date: its scenes, labels or bands have changed. Use it as it is?"
         if not run or (session.project.is_out_of_date(run) and not dialogs.confirm(self, question, "Use it")):
             return
         if folder := self.folder.folder():

@@ -26,7 +26,7 @@ from spdda_gui.workers.lane import Lane
 if TYPE_CHECKING:
     from spdda_engine.bundle import Model
 
-OUT_OF_DATE = "Out of date: the labels or the bands have changed since. Train again."
+OUT_OF_DATE = "Out of date: scenes, labels or bands have changed since. Train again."
 FIRST_STEP = "Each training is listed here when it ends. The defaults suit most scenes."
 COMPARING = "Tick runs to lay their curves over the chosen one’s."
 
