@@ -7,6 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from spdda_engine import Settings, class_probabilities, classify, train
 from spdda_engine.errors import Stopped
+from spdda_engine.model import lenet
 from spdda_engine.progress import Job
 from spdda_engine.scene.scene import Scene
 from tests.synthetic import WAVELENGTHS, cube_of, field_ids, labels_of, scene_of
@@ -90,3 +91,15 @@ def test_stop_ends_a_classification(model, target):
     job = Job(lambda progress: progress.done == 2 and job.stop.set())
     with pytest.raises(Stopped):
         classify(model, target, job=job, tile=(5, 5))
+
+
+def test_bfloat16_changes_no_class_even_where_many_are_close_calls(monkeypatch):
+    torch.manual_seed(0)
+    network, tile, winners = lenet.LeNet(24, 7), 20 * torch.randn(1, 72, 72, 24), []
+    for dtype in (torch.float32, torch.bfloat16):
+        monkeypatch.setattr(lenet, "fast_type", lambda device, dtype=dtype: dtype)
+        with torch.no_grad():
+            winners.append(network.probabilities(tile).argmax(dim=1))
+    assert torch.equal(*winners)
+    monkeypatch.setattr(lenet, "CLOSE_CALL", 0)
+    assert not torch.equal(network.probabilities(tile).argmax(dim=1), winners[0])
