@@ -1,5 +1,6 @@
 """The command that does a saved project's work without the window."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -32,10 +33,8 @@ def run(
     from spdda_engine.project.scenes import file_stem
     from spdda_engine.project.storage import load_project
 
-    project, folder = load_project(path, any_share=True), out or path.parent
-    files, failures = _open_files(project)
-    project = edits.follow_files(project, files)
-    scenes = {entry: entry.bands.applied_to(files[entry.id]) for entry in project.scenes if entry.id in files}
+    project, scenes, failures = _opened(load_project(path, any_share=True))
+    folder = out or path.parent
     inputs = [path, *project.files, *(file for scene in scenes.values() for file in scene.files)]
     maps: dict[SceneEntry, Path] = {}
     for entry in project.targets or project.scenes:
@@ -68,8 +67,8 @@ def run(
 
     for entry, map_path in maps.items():
         try:
-            if entry.id in failures:
-                raise failures[entry.id]
+            if entry in failures:
+                raise failures[entry]
             result["maps"].append(_export(project, chosen, entry, scenes[entry], map_path, overwrite, lines))
         except SpddaError as error:
             tell([f"{entry.name}: {error}"])
@@ -79,14 +78,16 @@ def run(
         raise Exit(1)
 
 
-def _open_files(project: "Project") -> tuple[dict[str, "Scene"], dict[str, SpddaError]]:
-    scenes, failures = {}, {}
-    for entry in project.scenes:
+def _opened(project: "Project") -> tuple["Project", dict["SceneEntry", "Scene"], dict["SceneEntry", SpddaError]]:
+    """The project as its files are now, its scenes, and why the others cannot be opened."""
+    entries, scenes, failures = list(project.scenes), {}, {}
+    for place, entry in enumerate(project.scenes):
         try:
-            scenes[entry.id] = entry.open_file()
+            entries[place], scene = entry.open_afresh()
+            scenes[entries[place]] = scene
         except SpddaError as error:
-            failures[entry.id] = error
-    return scenes, failures
+            failures[entry] = error
+    return replace(project, scenes=tuple(entries)), scenes, failures
 
 
 def _raw_path(project: "Project", path: Path) -> list[Path]:

@@ -1,16 +1,14 @@
 """Which labels lie on pixels that have data."""
 
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
 
 from spdda_engine.labels.class_map import ClassMap
 from spdda_engine.progress import UNWATCHED, Job
 from spdda_engine.scene.scene import Scene
-from spdda_engine.scene.tiles import READERS, Window, ahead
+from spdda_engine.scene.tiles import READERS, Window, tracked_ahead, windows
 
 TILE = 64
 
@@ -18,9 +16,8 @@ TILE = 64
 def labels_with_data(scene: Scene, labels: ClassMap, job: Job = UNWATCHED) -> ClassMap:
     """The labels without those on pixels that have no data. Only windows that hold labels are read."""
     ids, boxes = labels.ids.copy(), list(_labelled_windows(labels))
-    with closing(ahead(lambda window: scene.read(*window).valid, boxes, READERS)) as valid:
-        for window in job.track("Checking the labels", boxes):
-            ids[window][~next(valid)] = 0
+    for box, valid in tracked_ahead("Checking the labels", lambda box: scene.read(*box).valid, boxes, READERS, job):
+        ids[box][~valid] = 0
     lost = np.count_nonzero(labels.ids) - np.count_nonzero(ids)
     if not lost:
         return labels
@@ -29,7 +26,8 @@ def labels_with_data(scene: Scene, labels: ClassMap, job: Job = UNWATCHED) -> Cl
 
 
 def _labelled_windows(labels: ClassMap) -> Iterator[Window]:
-    for top, left in product(*(range(0, side, TILE) for side in labels.grid.shape)):
-        rows, cols = np.nonzero(labels.ids[top : top + TILE, left : left + TILE])
+    for down, across in windows(labels.grid, TILE, TILE):
+        rows, cols = np.nonzero(labels.ids[down, across])
         if len(rows):
+            top, left = down.start, across.start
             yield slice(top + rows.min(), top + rows.max() + 1), slice(left + cols.min(), left + cols.max() + 1)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 import torch
@@ -16,7 +17,7 @@ from spdda_engine.mapping.mapper import Layers, Mapper
 from spdda_engine.progress import UNWATCHED, Job
 from spdda_engine.scene.bands import Bands
 from spdda_engine.scene.scene import Scene
-from spdda_engine.scene.tiles import Window, ahead, computed_scene, windows
+from spdda_engine.scene.tiles import Window, computed_scene, tracked_ahead, windows
 from spdda_engine.settings import DeviceName
 
 TILE = (192, 96)
@@ -47,8 +48,9 @@ def classify(
 ) -> Prediction:
     """The map keeps the class ids of the training labels, and is 0 where the scene has no data."""
     mapper, strips = Mapper(model, scene, device), strips_of(scene, tile[0])
-    with closing(ahead(lambda strip: mapper.strip(strip, tile[1], job.stop), strips, WORKERS)) as finished:
-        prediction = assemble(model, mapper, ((strip, next(finished)) for strip in job.track("Classifying", strips)))
+    work = partial(mapper.strip, tile_columns=tile[1], stop=job.stop)
+    with closing(tracked_ahead("Classifying", work, strips, WORKERS, job)) as finished:
+        prediction = assemble(model, mapper, finished)
     job.check()  # the last strips may have been cut short
     return prediction
 

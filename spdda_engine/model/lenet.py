@@ -32,9 +32,10 @@ class LeNet(Classifier):
         dtype = fast_type(tiles.device)
         with computing_in(dtype, tiles.device):
             scores: Tensor = self.classes(self.dense(features.to(dtype).flatten(3))).float()
-        best, second = scores.topk(2).values.unbind(dim=-1)
-        close = best - second < CLOSE_CALL * scores.abs().amax(dim=-1)
-        scores[close] = self.classes(self.dense(features[close].flatten(1)))
+        if dtype != features.dtype:
+            best, second = scores.topk(2).values.unbind(dim=-1)
+            close = best - second < CLOSE_CALL * scores.abs().amax(dim=-1)
+            scores[close] = self.classes(self.dense(features[close].flatten(1)))
         return bands_first(scores).softmax(dim=1)
 
     def _features(self, images: Tensor, channels: Tensor | int, stride: int) -> Tensor:

@@ -79,8 +79,8 @@ class Queue:
     ) -> None:
         from spdda_engine.mapping.delivery import Delivery
 
-        file, files = entry.open_file(), order.files()
-        entry, scene = entry.following(file), entry.bands.applied_to(file)
+        entry, scene = entry.open_afresh()
+        files = order.files()
         origin = Origin.of(f"{self._model_key} {entry.mapping_fingerprint}", scene, order.options())
         delivery = Delivery(files, origin, (), [*self.inputs, *scene.files])
         if delivery.finished:

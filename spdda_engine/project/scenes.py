@@ -70,6 +70,11 @@ class SceneEntry:
         """The scene with the user's band choices."""
         return self.bands.applied_to(self.open_file())
 
+    def open_afresh(self) -> tuple["SceneEntry", Scene]:
+        """Like `open`, with the entry that follows what the file holds now."""
+        file = self.open_file()
+        return self.following(file), self.bands.applied_to(file)
+
     def open_file(self) -> Scene:
         from spdda_engine.scene.open import open_scene
 

@@ -3,12 +3,14 @@
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 
 from spdda_engine.arrays import Array, Integers
+from spdda_engine.progress import Job
 from spdda_engine.scene.bands import Bands
 from spdda_engine.scene.grid import Grid
 from spdda_engine.scene.scene import Scene
@@ -45,6 +47,15 @@ def ahead(work: Callable[[Part], T], over: Sequence[Part], workers: int) -> Gene
             if len(pending) > workers:
                 yield pending.popleft().result()
         yield from (future.result() for future in pending)
+
+
+def tracked_ahead(
+    stage: str, work: Callable[[Part], T], over: Sequence[Part], workers: int, job: Job
+) -> Generator[tuple[Part, T], None, None]:
+    """Each part with its result, as a stage of the job."""
+    with closing(ahead(work, over, workers)) as results:
+        for part in job.track(stage, over):
+            yield part, next(results)
 
 
 def computed_scene(

@@ -1,8 +1,8 @@
 """The patches around labelled pixels, resident on the device."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import closing
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import partial
 
 import numpy as np
 import torch
@@ -14,7 +14,7 @@ from spdda_engine.devices import cpu_threads
 from spdda_engine.model.classifier import HALO, PATCH
 from spdda_engine.model.layers import crop
 from spdda_engine.progress import Job
-from spdda_engine.scene.tiles import READERS, ahead
+from spdda_engine.scene.tiles import READERS, tracked_ahead
 
 CELL = 64  # labels are read in windows of at most this side
 MOST_PATCHES, MOST_VALUES = 100_000, 2**27
@@ -63,7 +63,8 @@ def gather_samples(
         most = _room(rows, cols, feed.matrix.shape[1] * len(sources))
         chosen, weight = _thin(4 * ids[rows, cols].astype(int) + part_of[rows, cols], most, seed)
         rows, cols = rows[chosen], cols[chosen]
-        for cell, pixels, layout in _read_cells(feed, rows, cols, job):
+        read, cells = partial(_read_cell, feed, rows, cols), by_cell(rows, cols)
+        for cell, (pixels, layout) in tracked_ahead("Reading the labelled pixels", read, cells, READERS, job):
             has_data = pixels[layout[:, HALO, HALO]].any(dim=1).numpy()
             cell = cell[has_data]
             spectra.append(pixels)
@@ -76,14 +77,9 @@ def gather_samples(
     return Samples(torch.cat(spectra), torch.cat(layouts), *labels)
 
 
-def _read_cells(feed: Feed, rows: Integers, cols: Integers, job: Job) -> Iterator[tuple[Integers, Tensor, Tensor]]:
-    @cpu_threads(1)
-    def read(cell: Integers) -> tuple[Tensor, Tensor]:
-        return read_patches(feed, rows[cell], cols[cell])
-
-    cells = by_cell(rows, cols)
-    with closing(ahead(read, cells, READERS)) as found:
-        yield from ((cell, *next(found)) for cell in job.track("Reading the labelled pixels", cells))
+@cpu_threads(1)
+def _read_cell(feed: Feed, rows: Integers, cols: Integers, cell: Integers) -> tuple[Tensor, Tensor]:
+    return read_patches(feed, rows[cell], cols[cell])
 
 
 def by_cell(rows: Integers, cols: Integers) -> list[Integers]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -18,6 +19,12 @@ LOOK_AGAIN_MS = 2000
 
 _Key = tuple[str, Path, BandChoices]
 _States = dict[Path, tuple[int, int] | None]
+
+
+class _Opening(NamedTuple):
+    file: Scene | None
+    outcome: Scene | str  # with the band choices, or why it failed
+    states: _States
 
 
 def warmed(scene: Scene) -> Scene:
@@ -70,18 +77,14 @@ class OpenScenes(QObject):
         for entry in entries:
             if (key := _key(entry)) not in known:
                 work = partial(_open, entry, self.as_in_file(entry))
-                self._lane.queue(work, partial(self._opened, key), partial(self._failed, key))
+                self._lane.queue(work, partial(self._opened, key))
 
-    def _opened(self, key: _Key, scenes: tuple[Scene, Scene]) -> None:
+    def _opened(self, key: _Key, opening: _Opening) -> None:
         if key in self._outcomes:
-            self._files[key[:2]], self._outcomes[key] = scenes
-            self._states[key[:2]] = self._states[key[:2]] or _states_of(scenes[0].files)
-            self.changed.emit()
-
-    def _failed(self, key: _Key, error: BaseException) -> None:
-        if key in self._outcomes:
-            self._outcomes[key] = explain(error)
-            self._states[key[:2]] = self._states[key[:2]] or _states_of([key[1]])
+            if opening.file:
+                self._files[key[:2]] = opening.file
+            self._outcomes[key] = opening.outcome
+            self._states[key[:2]] = self._states[key[:2]] or opening.states
             self.changed.emit()
 
     def _look_again(self) -> None:
@@ -107,7 +110,10 @@ def _key(entry: SceneEntry) -> _Key:
     return entry.id, entry.path, entry.bands
 
 
-def _open(entry: SceneEntry, file: Scene | None) -> tuple[Scene, Scene]:
-    file = file or entry.open_file()
-    _ = file.checksum
-    return file, warmed(entry.bands.applied_to(file))
+def _open(entry: SceneEntry, file: Scene | None) -> _Opening:
+    try:
+        file = file or entry.open_file()
+        _ = file.checksum
+        return _Opening(file, warmed(entry.bands.applied_to(file)), _states_of(file.files))
+    except Exception as error:
+        return _Opening(None, explain(error), _states_of([entry.path]))
